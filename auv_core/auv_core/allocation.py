@@ -1,0 +1,79 @@
+"""Thrust allocation: the thrust within limits that comes nearest to a wanted wrench."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from auv_core.kernel import Array
+from auv_core.vehicle import Vehicle
+
+# When thrust runs short, heading is kept first and progress along the track is given up first.
+# Roll and pitch have buoyancy to fall back on.
+_PRIORITY = np.array([1.0, 1.0, 1.0, 0.5, 0.5, 3.0])
+_ALONG_TRACK = 0.2
+_ECONOMY = 1e-6  # picks the least thrust among equal answers
+
+
+class Allocator:
+    """Bounded weighted least squares, for any number of thrusters and any rank."""
+
+    def __init__(self, vehicle: Vehicle, disabled: Collection[int] = (), limit: float = 1.0) -> None:
+        working = np.array([index not in disabled for index in range(vehicle.thrusters)])
+        self.matrix = vehicle.allocation * working
+        self._high = vehicle.max_thrust * working * limit
+        self._low = -vehicle.max_reverse * working * limit
+        arm = 0.25 * vehicle.length_scale
+        self._weights = (_PRIORITY / [1, 1, 1, arm, arm, arm]) ** 2
+        self._gram = self.matrix.T * self._weights @ self.matrix + _ECONOMY * np.eye(vehicle.thrusters)
+        self._inverse = np.linalg.solve(self._gram, self.matrix.T * self._weights).T
+
+    @property
+    def reach(self) -> Array:
+        """For each axis, the share of a demand on it alone that the thrusters can meet."""
+        return np.asarray(np.diag(self._inverse @ self.matrix.T))
+
+    def allocate(self, wrench: Array, track: Array | None = None) -> Array:
+        """Thrust for each row of `wrench`; `track` is the direction of travel in the body frame."""
+        thrust = wrench @ self._inverse
+        over = ((thrust > self._high) | (thrust < self._low)).any(1)
+        if over.any():
+            gram = np.broadcast_to(self._gram, (int(over.sum()), *self._gram.shape))
+            pull = wrench[over] * self._weights @ self.matrix
+            if track is not None:
+                along = track[over] @ self.matrix[:3]
+                eased = (1 - _ALONG_TRACK**2) * along
+                gram = gram - eased[:, :, None] * along[:, None, :]
+                pull -= eased * (track[over] * wrench[over, :3]).sum(1, keepdims=True)
+            thrust[over] = _solve_in_box(gram, pull, self._low, self._high, thrust[over])
+        return thrust
+
+    def shortfall(self, wrench: Array, thrust: Array) -> Array:
+        """The part of `wrench` that `thrust` does not deliver."""
+        return wrench - thrust @ self.matrix.T
+
+
+def _solve_in_box(gram: Array, pull: Array, low: Array, high: Array, guess: Array) -> Array:
+    """Minimise x' gram x / 2 - pull' x within the limits, for each row, by the active-set method."""
+    result = np.clip(guess, low, high)
+    x, rows = result.copy(), np.arange(len(guess))
+    fixed = (x <= low) | (x >= high)
+    identity = np.eye(len(low))
+    for _ in range(4 * len(low)):
+        system = np.where(fixed[:, :, None], identity, gram)
+        best = np.linalg.solve(system, np.where(fixed, x, pull)[:, :, None])[:, :, 0]
+        step = np.where(fixed, 0.0, best - x)
+        room = np.where(step > 0, high - x, x - low)
+        ratio = np.where(np.abs(step) > room, room / np.maximum(np.abs(step), 1e-300), 1.0)
+        share = ratio.min(1, keepdims=True)
+        result[rows] = x = np.clip(x + share * step, low, high)
+        blocked = share < 1.0
+        # At the best point of this face, free the thruster that most wants to come off its limit.
+        slope = (gram @ x[:, :, None])[:, :, 0] - pull
+        wish = np.where(fixed & (high > low), np.where(x > 0, slope, -slope), 0.0)
+        freed = ~blocked & (wish > 1e-9 * high.max()) & (wish == wish.max(1, keepdims=True))
+        fixed = (fixed | (blocked & (ratio == share))) & ~freed
+        going = blocked[:, 0] | freed.any(1)
+        if not going.any():
+            break
+        x, rows, fixed, gram, pull = x[going], rows[going], fixed[going], gram[going], pull[going]
+    return result

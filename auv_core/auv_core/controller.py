@@ -1,0 +1,58 @@
+"""What a control law is, and the loop that runs one: the same in evaluation and on board."""
+
+from typing import Protocol
+
+import numpy as np
+
+from auv_core.kernel import Array
+from auv_core.state_filter import StateFilter
+from auv_core.vehicle import Vehicle
+
+
+class Controller(Protocol):
+    """A law for a batch of vehicles: state and reference in, thrust out."""
+
+    period: float  # s between decisions; 0 decides on every odometry
+    filtered: bool  # whether `state` is the filter's estimate, or the raw measurement
+
+    def reset(self) -> None:
+        """Forget the past."""
+
+    def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
+        """Thrust in newtons, given the thrust `applied` lately and the time since the last call."""
+
+
+class ControlLoop:
+    """Filters each measurement, lets the law decide at its own period, and holds thrust between."""
+
+    def __init__(self, vehicle: Vehicle, law: Controller, count: int = 1) -> None:
+        self.law = law
+        self.filter = StateFilter(vehicle, count)
+        self.thrust = np.zeros((count, vehicle.thrusters))
+        self.decided = False
+        self._vehicle = vehicle
+        self._steps = np.zeros(count)
+        self._measured = np.zeros(0)
+        self._elapsed = 0.0  # since the last decision
+        self._due = 0.0  # until the next
+
+    def observe(self, measured: Array, applied: Array, dt: float) -> Array:
+        """Take a measurement `dt` after the last; a `dt` of 0 starts afresh. Returns the estimate."""
+        self._measured = measured
+        self._steps[:] = dt
+        self._elapsed += dt
+        # The half step makes the nearest odometry the one that decides, whatever its rate or jitter.
+        self._due = self._due - dt if dt > 0 else 0.0
+        self.decided = self._due <= dt / 2
+        return self.filter.update(measured, applied, self._steps)
+
+    def act(self, reference: Array, applied: Array) -> Array:
+        """The thrust that answers the last measurement."""
+        if self.decided:
+            state = self.filter.estimate if self.law.filtered else self._measured
+            thrust = self.law.act(state, reference, applied, self._elapsed)
+            # An infinite output is a fault, which clipping would pass off as full thrust.
+            self.thrust = self._vehicle.limit(np.where(np.isinf(thrust), np.nan, thrust))
+            self._due = max(self._due, -self.law.period / 2) + self.law.period
+            self._elapsed = 0.0
+        return self.thrust

@@ -1,0 +1,115 @@
+"""What a policy sees. Everything is in the body frame and in the vehicle's own scales, so a policy
+is the same at any place, depth and heading, and on a leg of any length."""
+
+import math
+from collections.abc import Callable, Sequence
+from importlib.metadata import entry_points
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auv_core.dynamics import ATTITUDE, POSITION, RATE, VELOCITY
+from auv_core.files import InputError
+from auv_core.frames import UP, Vec, norm, put, quat, scale, sub, to_body, vec, wrap, yaw_of
+from auv_core.guidance import HEADING, REFERENCE_SIZE, guide
+from auv_core.kernel import Array, Row, Rows, helper, kernel
+from auv_core.state_filter import DISTURBANCE, StateFilter
+from auv_core.vehicle import Vehicle
+
+Observations = NDArray[np.float32]
+
+# A feature from another package: (vehicle, estimate, reference, last thrust) -> (vehicles, width).
+Feature = Callable[[Vehicle, Array, Array, Array], Array]
+PLUGIN_GROUP = "auv.features"
+
+# In the order in which `_fill` writes them. Stored policies depend on these definitions: a changed
+# feature needs a new name.
+_WIDTHS = {
+    "wanted_velocity": 3,
+    "wanted_direction": 3,
+    "velocity_error": 3,
+    "track_error": 3,
+    "heading_error": 3,
+    "tilt": 2,
+    "velocity": 3,
+    "rate": 3,
+    "disturbance": 6,
+}
+_FIXED = sum(_WIDTHS.values())
+DEFAULT_FEATURES = (*_WIDTHS, "last_thrust")
+
+
+class Features:
+    """Computes the named features, side by side, in the vehicle's `scales` unless given others."""
+
+    def __init__(
+        self, vehicle: Vehicle, count: int, names: Sequence[str] = DEFAULT_FEATURES, scales: Array | None = None
+    ) -> None:
+        self._scales = vehicle.scales if scales is None else scales
+        self.names = tuple(names)
+        self._vehicle = vehicle
+        self._limits = np.array([vehicle.max_thrust, vehicle.max_reverse])
+        self._all = np.zeros((count, _FIXED + vehicle.thrusters), dtype=np.float32)
+        edges = np.cumsum([0, *_WIDTHS.values(), vehicle.thrusters])
+        self._columns = {name: slice(edges[i], edges[i + 1]) for i, name in enumerate(DEFAULT_FEATURES)}
+        self._plugins = {name: _plugin(name) for name in names if name not in self._columns}
+
+    @property
+    def width(self) -> int:
+        count = len(self._all)
+        at_rest = StateFilter(self._vehicle, count).estimate
+        idle = np.zeros((count, self._vehicle.thrusters))
+        return int(self(at_rest, np.zeros((count, REFERENCE_SIZE)), idle).shape[1])
+
+    def __call__(self, estimate: Array, reference: Array, thrust: Array) -> Observations:
+        _fill(self._all, estimate, reference, thrust, self._limits, self._scales)
+        if self.names == DEFAULT_FEATURES:
+            return self._all.copy()
+        parts = [
+            self._plugins[name](self._vehicle, estimate, reference, thrust).reshape(len(thrust), -1)
+            if name in self._plugins
+            else self._all[:, self._columns[name]]
+            for name in self.names
+        ]
+        return np.concatenate(parts, axis=1, dtype=np.float32)
+
+
+def _plugin(name: str) -> Feature:
+    """Only installed packages add features, so a policy file cannot name code to be run."""
+    for entry in entry_points(group=PLUGIN_GROUP, name=name):
+        feature: Feature = entry.load()
+        return feature
+    raise InputError(f"the feature '{name}' is neither built in nor an installed {PLUGIN_GROUP} entry point")
+
+
+@helper
+def _squash(v: Vec, unit: float) -> Vec:
+    """Linear in `v / unit` near zero, and never longer than 3."""
+    return scale(v, 1.0 / (unit + norm(v) / 3.0))
+
+
+@kernel(outputs=1)
+def _fill(features: Rows, estimate: Rows, reference: Rows, thrust: Rows, limits: Rows, scales: Row) -> None:
+    length, speed, time = vec(scales, 0)
+    for i in range(len(features)):
+        out, state, leg, last = features[i], estimate[i], reference[i], thrust[i]
+        q, v = quat(state, ATTITUDE), vec(state, VELOCITY)
+        wanted, miss, _ = guide(vec(state, POSITION), leg, scales)
+        wanted = to_body(q, wanted)
+        put(out, 0, scale(wanted, 1.5 / speed))
+        put(out, 3, scale(wanted, 1.5 / (norm(wanted) + 0.05 * speed)))
+        put(out, 6, _squash(sub(wanted, v), 0.08 * speed))
+        put(out, 9, _squash(to_body(q, miss), 0.08 * length))
+        if math.isnan(leg[HEADING]):
+            put(out, 12, (0.0, 0.0, -1.0))
+        else:
+            error = wrap(leg[HEADING] - yaw_of(q))
+            put(out, 12, (error / (0.2 + abs(error) / 3.0), 1.0 - math.cos(error), 1.0))
+        up = to_body(q, UP)
+        out[15], out[16] = 4.0 * up[0], 4.0 * up[1]
+        put(out, 17, scale(v, 2.0 / speed))
+        put(out, 20, _squash(vec(state, RATE), 0.3 / time))
+        put(out, 23, _squash(vec(state, DISTURBANCE), 0.15 * speed / time))
+        put(out, 26, _squash(vec(state, DISTURBANCE + 3), 0.6 / (time * time)))
+        for j in range(len(last)):
+            out[_FIXED + j] = 2.0 * last[j] / (limits[1][j] if last[j] < 0.0 else limits[0][j])

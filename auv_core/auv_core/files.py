@@ -1,0 +1,145 @@
+"""Reading users' files, and the one error that says what is wrong with them."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import charset_normalizer
+import pydantic
+import yaml
+
+MAX_FILE_BYTES = 64 << 20
+
+Model = TypeVar("Model", bound=pydantic.BaseModel)
+
+
+class InputError(ValueError):
+    """Something that the user gave cannot be used. The message names the place and the cause."""
+
+
+class Strict(pydantic.BaseModel):
+    """A part of a file, in which a misspelt key or a non-finite number is an error."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+
+@contextmanager
+def place(name: object) -> Iterator[None]:
+    """Put `name` in front of any input error raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror})") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    return data
+
+
+def read_text(path: Path) -> str:
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    text = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=encodings, threshold=1).best()
+    if text is None or "\0" in str(text):
+        raise InputError("is not a text file")
+    if not str(text).strip():
+        raise InputError("is empty")
+    return str(text)
+
+
+class _Loader(yaml.CBaseLoader):
+    """Leaves values as text for pydantic, so `1e3` is a number and `010` is ten. Keys lose case."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping: dict[Any, Any] = {}
+        for key_node, value_node in node.value:
+            key = str(key_node.value).lower()
+            if key in mapping:
+                raise InputError(f"line {key_node.start_mark.line + 1}: '{key}' is given twice")
+            mapping[key] = self.construct_object(value_node)
+        return mapping
+
+
+def parse_yaml(text: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"line {line}: not valid YAML ({error.problem})") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"not valid YAML ({str(error).splitlines()[0]})") from None
+
+
+def validate(model: type[Model], data: Any) -> Model:
+    """`data` as a `model`, or an error that names the first wrong entry, counting from 1."""
+    try:
+        return model.model_validate(data)
+    except pydantic.ValidationError as error:
+        # A misspelt key is also a missing one; the spelling is the cause.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        where = ", ".join(f"entry {key + 1}" if isinstance(key, int) else key for key in first["loc"])
+        cause = {
+            "extra_forbidden": "unknown key",
+            "missing": "missing",
+            "model_type": "should be a mapping of keys to values",
+        }.get(first["type"], first["msg"].removeprefix("Value error, "))
+        if isinstance(first["input"], str | float | int) and first["type"] != "extra_forbidden":
+            cause += f" (got {str(first['input'])[:40]!r})"
+        raise InputError(f"{where}: {cause}" if where else cause) from None
+
+
+def named_file(name: str | Path, folder: Path, suffix: str) -> Path:
+    """The shipped file of that name in `folder`, or else the path `name`."""
+    shipped = {path.stem: path for path in sorted(folder.glob(f"*{suffix}"))}
+    path = shipped.get(str(name), Path(name).expanduser())
+    if not path.exists():
+        raise InputError(f"{name}: no such file, and not one of {', '.join(shipped)}")
+    return path
+
+
+def read_table(
+    text: str, is_header: Callable[[list[str]], bool]
+) -> tuple[list[str], list[tuple[int, list[str]]], str] | None:
+    """The header, the numbered rows under it and their separator; None if no line is a header.
+
+    Titles above the header, blank rows, comment rows and repeats of the header are left out.
+    """
+    lines = text.splitlines()
+    for start, line in enumerate(lines[:100]):
+        for separator in ",;\t| ":
+            options: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+            try:
+                header = [cell.strip() for cell in next(csv.reader([line.strip(" #")], **options), [])]
+                if not is_header(header):
+                    continue
+                reader = csv.reader(io.StringIO("\n".join(map(_trim, lines[start + 1 :]))), **options)
+                rows = [(start + 1 + reader.line_num, [c.strip() for c in row]) for row in reader]
+            except csv.Error as error:
+                raise InputError(f"not a readable table ({error})") from None
+            kept = [(n, r) for n, r in rows if any(r) and r != header and not r[0].startswith("#")]
+            return header, kept, separator
+    return None
+
+
+def _trim(line: str) -> str:
+    return line.strip(" ")
+
+
+def parse_number(cell: str) -> float:
+    """A finite number with a decimal point or a decimal comma."""
+    try:
+        return _NUMBER.validate_python(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except pydantic.ValidationError:
+        raise InputError(f"{cell[:40]!r} is not a number" if cell else "is empty") from None
+
+
+_NUMBER: pydantic.TypeAdapter[float] = pydantic.TypeAdapter(pydantic.FiniteFloat)

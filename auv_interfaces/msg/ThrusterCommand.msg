@@ -1,0 +1,11 @@
+# The thrust that the supervisor passes on.
+
+# The stamp is that of the odometry answered. A safety zero has the present time.
+std_msgs/Header header
+
+# Newtons, in the order of the vehicle file.
+float64[] thrust
+
+# The controller's name, "pulse", or why the thrust is zero: "disarmed", "emergency_stop",
+# "no_odometry", "no_controller" or "shutdown".
+string source

@@ -1,0 +1,1 @@
+"""Training, export, evaluation, sweeps and reports."""

@@ -1,0 +1,42 @@
+"""Everything that decides how a policy is trained. `auv train --config` sets any of it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from auv_core import files
+from auv_core.features import DEFAULT_FEATURES
+
+SHIPPED = Path(__file__).parent / "recipes"
+
+Layers = Annotated[list[Annotated[int, Field(ge=1, le=4096)]], Field(min_length=1, max_length=8)]
+
+
+class Recipe(files.Strict):
+    protocol: str = Field("training", description="The protocol that episodes are drawn from.")
+    features: list[str] = Field(list(DEFAULT_FEATURES), min_length=1, description="What the policy sees.")
+    rewards: dict[str, float] = Field({}, description="Cost weights that differ from the defaults.")
+    actor: Layers = Field([128, 128], description="Hidden layer widths.")
+    critic: Layers = Field([128, 128], description="Hidden layer widths.")
+    vehicles: int = Field(256, ge=1, le=65536, description="Simulated at once.")
+    updates_per_step: int = Field(4, ge=1, le=1000, description="Critic updates for each step of them all.")
+    actor_every: int = Field(2, ge=1, le=100, description="Critic updates for each actor update.")
+    batch: int = Field(256, ge=1, le=65536, description="Transitions in an update.")
+    replay: int = Field(500_000, ge=65536, le=20_000_000, description="Transitions kept.")
+    n_step: int = Field(3, ge=1, le=20, description="Steps of real reward before the critic's estimate.")
+    horizon: float = Field(4.0, ge=0.5, le=100, description="Of the discount, in the vehicle's time scale.")
+    learning_rate: float = Field(2e-3, gt=0, le=1, description="At the start.")
+    decay_updates: int = Field(10_000, ge=1, description="Updates after which that rate has halved.")
+    tau: float = Field(0.02, gt=0, le=1, description="How fast the target critics follow.")
+    entropy: float = Field(-1.0, ge=-10, le=0.6, description="The entropy aimed at, for each thruster.")
+    precision: Literal["float32", "bfloat16"] = Field(
+        "float32", description="Of the matrix products. bfloat16 is quicker only on hardware that has it."
+    )
+
+
+def load_recipe(name: str | Path) -> Recipe:
+    """A shipped recipe by name, or a recipe file."""
+    path = files.named_file(name, SHIPPED, ".yaml")
+    with files.place(name):
+        return files.validate(Recipe, files.parse_yaml(files.read_text(path)))

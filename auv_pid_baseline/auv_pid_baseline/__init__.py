@@ -1,0 +1,1 @@
+"""The PID laws and their node."""

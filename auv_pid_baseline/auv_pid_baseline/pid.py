@@ -1,0 +1,135 @@
+"""A filtered line-of-sight PID with feed-forward and thrust allocation.
+
+The gains are accelerations in the vehicle's time scale, so one set suits any vehicle file. The
+feed-forward is the vehicle's model plus most of the filter's disturbance, which is quicker than an
+integral and cannot wind up past the thrust that was really applied. The integral removes the rest.
+"""
+
+import math
+from collections.abc import Collection
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from auv_core import dynamics
+from auv_core.allocation import Allocator
+from auv_core.dynamics import ATTITUDE, POSITION, RATE, VELOCITY
+from auv_core.frames import (
+    UP,
+    ZERO,
+    add,
+    cross,
+    dot,
+    limit,
+    norm,
+    put,
+    quat,
+    scale,
+    sub,
+    to_body,
+    to_world,
+    vec,
+    wrap,
+    yaw_of,
+)
+from auv_core.guidance import DEPTH_ONLY, HEADING, guide
+from auv_core.kernel import Array, Row, Rows, kernel
+from auv_core.state_filter import DISTURBANCE
+from auv_core.vehicle import Vehicle
+
+
+@dataclass(frozen=True)
+class Gains:
+    kp: float = 0.35  # on the distance from the track, beyond what guidance asks
+    ki: float = 0.15  # on the velocity error
+    kd: float = 1.35
+    heading_kp: float = 2.0
+    heading_kd: float = 1.9
+    level_kp: float = 1.8
+    level_kd: float = 2.8
+    feed_forward: float = 0.65  # share of the filter's disturbance
+    level_feed_forward: float = 0.93  # share of the roll and pitch torque that is cancelled
+
+
+class Pid:
+    period = 0.0
+    filtered = True
+
+    def __init__(self, vehicle: Vehicle, count: int = 1, gains: Gains | None = None) -> None:
+        self.wrench = np.zeros((count, 6))
+        self._vehicle = vehicle
+        self._model = dynamics.pack_models(vehicle)[0]
+        self._integral = np.zeros((count, 3))
+        self._track = np.zeros((count, 3))
+        self._winding = np.ones(count)
+        self.tune(gains or Gains())
+
+    def tune(self, gains: Gains, disabled: Collection[int] = (), limit: float = 1.0) -> None:
+        self._gains = np.array(astuple(gains), dtype=float)
+        self.allocator = Allocator(self._vehicle, disabled, limit)
+
+    def reset(self) -> None:
+        self._integral[:] = 0.0
+
+    def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
+        _wrench(
+            self.wrench, self._track, self._integral, state, reference, self._winding * min(dt, 0.5),
+            self._gains, self._model, self._vehicle.scales,
+        )  # fmt: skip
+        thrust = self.allocator.allocate(self.wrench, self._track)
+        # Anti-windup: the integral rests while a thruster is at its limit.
+        self._winding = 1.0 * (np.abs(self._vehicle.fraction(thrust)).max(1) < 0.999)
+        return thrust
+
+
+@kernel(outputs=3)
+def _wrench(
+    wrench: Rows, track: Rows, integral: Rows, estimate: Rows, reference: Rows, steps: Row,
+    gains: Row, model: Row, scales: Row,
+) -> None:  # fmt: skip
+    length, speed, time = vec(scales, 0)
+    kp, ki, kd = gains[0] / time**2, gains[1] / time**2, gains[2] / time
+    heading_kp, heading_kd = gains[3] / time**2, gains[4] / time
+    level_kp, level_kd = gains[5] / time**2, gains[6] / time
+    for i in range(len(wrench)):
+        state, leg = estimate[i], reference[i]
+        q, v, w = quat(state, ATTITUDE), vec(state, VELOCITY), vec(state, RATE)
+        up, position = to_body(q, UP), vec(state, POSITION)
+        if leg[DEPTH_ONLY]:
+            position = (leg[0], leg[1], position[2])
+        wanted, miss, tangent = guide(position, leg, scales)
+        miss = limit(miss, 0.25 * length)
+        wanted = to_body(q, wanted)
+        error = limit(sub(wanted, v), 0.6 * speed)
+        gained = to_world(q, limit(error, 0.04 * speed))
+        total = limit(add(vec(integral[i], 0), gained, ki * steps[i]), 0.3 * speed / time)
+        put(integral[i], 0, total)
+        linear = add(to_body(q, add(total, miss, kp)), error, kd)
+        linear = add(sub(linear, cross(w, v)), vec(state, DISTURBANCE), -gains[7])
+
+        heading = leg[HEADING]
+        if math.isnan(heading) and math.hypot(tangent[0], tangent[1]) > 0.1:
+            heading = math.atan2(tangent[1], tangent[0])
+        off = 0.0 if math.isnan(heading) else min(1.0, max(-1.0, wrap(heading - yaw_of(q))))
+        turning = dot(w, up)
+        lean = cross(UP, up) if up[2] > 0.0 else limit(scale(cross(UP, up), 1e6), 1.0)
+        angular = add(scale(lean, level_kp), add(w, up, -turning), -level_kd)
+        angular = add(angular, up, heading_kp * off - heading_kd * turning)
+
+        force, torque = dynamics.times(model, dynamics.MASS, linear, angular)
+        inertial, munk = dynamics.coriolis(model, v, w)
+        # Drag is fed forward at the wanted velocity: cancelling it at the present one would feed
+        # back positively on a vehicle with less drag than its file says.
+        drag = dynamics.damping(model, 0, add(v, limit(error, 0.1 * speed), 1.0))
+        static, _ = dynamics.restoring(model, q, 1.0)
+        coupled, upset = dynamics.times(
+            model, dynamics.MASS, ZERO, scale(vec(state, DISTURBANCE + 3), -gains[7])
+        )
+        force = sub(add(add(force, inertial, 1.0), add(drag, coupled, 1.0), 1.0), static)
+        upset = add(upset, munk, 1.0)
+        torque = add(add(torque, upset, gains[8]), up, (1.0 - gains[8]) * dot(upset, up))
+        if leg[DEPTH_ONLY]:
+            force = scale(up, to_world(q, force)[2])
+        put(wrench[i], 0, force)
+        put(wrench[i], 3, torque)
+        put(track[i], 0, scale(wanted, 1.0 / max(norm(wanted), 0.1 * speed)))

@@ -1,0 +1,1 @@
+"""The ONNX policy, its node and the shipped policies."""

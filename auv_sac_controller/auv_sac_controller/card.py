@@ -1,0 +1,70 @@
+"""What a policy file says about itself, in its ONNX metadata."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from auv_core import files
+from auv_core.files import InputError
+from auv_core.vehicle import Vehicle
+
+FORMAT = 1
+_PREFIX = "auv."
+
+
+class Fingerprint(files.Strict):
+    """Thruster order, geometry and limits. Mass and ballast may change without voiding a policy."""
+
+    allocation: list[tuple[float, float, float, float, float, float]]  # one wrench for each thruster
+    limits: list[tuple[float, float]]
+
+    @classmethod
+    def of(cls, vehicle: Vehicle) -> "Fingerprint":
+        limits = np.column_stack([vehicle.max_thrust, vehicle.max_reverse])
+        return cls(allocation=vehicle.allocation.T.tolist(), limits=limits.tolist())
+
+    def mismatch(self, vehicle: Vehicle) -> str | None:
+        if not len(self.allocation) == len(self.limits) == vehicle.thrusters:
+            return f"it drives {len(self.allocation)} thrusters, and {vehicle.name} has {vehicle.thrusters}"
+        other = Fingerprint.of(vehicle)
+        tolerance = np.repeat([0.05, 0.03 * vehicle.length_scale], 3)
+        moved = (np.abs(np.subtract(self.allocation, other.allocation)) > tolerance).any(1)
+        if moved.any():
+            return f"thruster {moved.argmax()} of {vehicle.name} sits or points elsewhere"
+        changed = ~np.isclose(self.limits, other.limits, rtol=0.05).all(1)
+        if changed.any():
+            return f"thruster {changed.argmax()} of {vehicle.name} has other limits"
+        return None
+
+
+class Card(files.Strict):
+    format: int = FORMAT
+    vehicle: str
+    fingerprint: Fingerprint
+    scales: tuple[float, float, float]  # the length, speed and time that the features are in
+    features: list[str] = Field(min_length=1)
+    period: float = Field(ge=0.001, le=1)
+    training: dict[str, Any] = {}
+
+    def metadata(self) -> dict[str, str]:
+        return {_PREFIX + key: json.dumps(value) for key, value in self.model_dump(mode="json").items()}
+
+    @classmethod
+    def from_metadata(cls, metadata: Mapping[str, str]) -> "Card":
+        version = metadata.get(_PREFIX + "format")
+        if version is None:
+            raise InputError("is an ONNX model but not one of our policies: its metadata has no auv.format")
+        if version != str(FORMAT):
+            raise InputError(f"policy format {version[:20]} is unknown; this release reads format {FORMAT}")
+        try:
+            ours = {k.removeprefix(_PREFIX): json.loads(v) for k, v in metadata.items() if k.startswith(_PREFIX)}
+        except json.JSONDecodeError as error:
+            raise InputError(f"metadata: not valid JSON ({error.msg})") from None
+        with files.place("metadata"):
+            card = files.validate(cls, ours)
+        if min(card.scales) <= 0:
+            raise InputError("metadata: scales should be above zero")
+        return card

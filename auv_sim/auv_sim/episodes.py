@@ -1,0 +1,84 @@
+"""A protocol's episodes: where each one goes, how it ends, and how well it is being flown."""
+
+import math
+from enum import IntEnum
+
+import numpy as np
+
+from auv_core import guidance
+from auv_core.dynamics import ATTITUDE, POSITION, RATE, VELOCITY
+from auv_core.frames import UP, add, dot, norm, put, quat, sub, to_body, to_world, vec, wrap, yaw_of
+from auv_core.guidance import END, HEADING, START, guide
+from auv_core.kernel import Array, Row, Rows, kernel
+from auv_sim import draws
+from auv_sim.protocol import Protocol
+
+# A score row: the truth about one vehicle, as magnitudes and then as body-frame vectors.
+DISTANCE, DEVIATION, MISS, SPEED, WANTED_SPEED, HEADING_ERROR, TILT, SPIN = range(8)
+MISS_VECTOR, VELOCITY_ERROR, CURRENT, UP_VECTOR = 8, 11, 14, 17
+SCORE_SIZE = 20
+
+
+class Ending(IntEnum):
+    FLYING = 0
+    SUCCESS = 1
+    COLLISION = 2
+    TIMEOUT = 3
+
+
+def draw_goals(protocol: Protocol, keys: draws.Keys) -> Array:
+    """Uniform over the grid points of the goal box."""
+    shares = draws.uniforms(keys, draws.LEG, 4)
+    low, high = np.array([protocol.goal_x, protocol.goal_y, protocol.goal_z]).T
+    points = np.round((high - low) / protocol.goal_grid) + 1
+    goals = low + np.floor(shares[:, :3] * points) * protocol.goal_grid
+    goals[:, 1] *= np.where(shares[:, 3] < 0.5, -1, 1)
+    return np.asarray(goals)
+
+
+def headings(state: Array) -> Array:
+    x, y, z, w = state[:, ATTITUDE : ATTITUDE + 4].T
+    return np.asarray(np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)))
+
+
+def draw_references(protocol: Protocol, keys: draws.Keys, state: Array, speed: float) -> Array:
+    """The leg of each episode. It is flown through, as the episode ends at the goal's sphere."""
+    reference = np.zeros((len(keys), guidance.REFERENCE_SIZE))
+    reference[:, START : START + 3] = state[:, :3]
+    reference[:, END : END + 3] = state[:, :3] if protocol.station else draw_goals(protocol, keys)
+    reference[:, guidance.SPEED] = speed
+    reference[:, guidance.END_SPEED] = 0.0 if protocol.station else speed
+    reference[:, HEADING] = headings(state) if protocol.station else math.nan
+    return reference
+
+
+def endings(protocol: Protocol, state: Array, scores: Array, time: Array) -> Array:
+    """The `Ending` of each episode at this step."""
+    out_of_time = time >= protocol.duration - 1e-9
+    arrived = scores[:, DISTANCE] < protocol.goal_radius
+    success = arrived & out_of_time if protocol.station else arrived
+    collision = ~((state[:, 2] >= protocol.z_limits[0]) & (state[:, 2] <= protocol.z_limits[1]))
+    timeout = out_of_time * Ending.TIMEOUT
+    return np.where(collision, Ending.COLLISION, np.where(success, Ending.SUCCESS, timeout))
+
+
+@kernel(outputs=1, on_board=False)
+def score(scores: Rows, states: Rows, reference: Rows, current: Rows, scales: Row) -> None:
+    """Fill `scores` from the true `states`."""
+    for i in range(len(scores)):
+        out, state, leg = scores[i], states[i], reference[i]
+        p, q = vec(state, POSITION), quat(state, ATTITUDE)
+        wanted, miss, tangent = guide(p, leg, scales)
+        velocity, to_end, up = to_world(q, vec(state, VELOCITY)), sub(vec(leg, END), p), to_body(q, UP)
+        out[DISTANCE] = norm(to_end)
+        out[DEVIATION] = norm(add(to_end, tangent, -dot(to_end, tangent)))  # from the infinite line
+        out[MISS] = norm(miss)
+        out[WANTED_SPEED] = norm(wanted)
+        out[SPEED] = dot(velocity, wanted) / max(norm(wanted), 1e-9)
+        out[HEADING_ERROR] = 0.0 if math.isnan(leg[HEADING]) else wrap(leg[HEADING] - yaw_of(q))
+        out[TILT] = math.acos(min(1.0, max(-1.0, up[2])))
+        out[SPIN] = norm(vec(state, RATE))
+        put(out, MISS_VECTOR, to_body(q, miss))
+        put(out, VELOCITY_ERROR, to_body(q, sub(wanted, velocity)))
+        put(out, CURRENT, to_body(q, vec(current[i], 0)))
+        put(out, UP_VECTOR, up)

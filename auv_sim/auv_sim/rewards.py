@@ -1,0 +1,102 @@
+"""The reward: a weighted sum of costs, each a function of one `Step` of a batch of vehicles."""
+
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from auv_core.files import InputError
+from auv_core.kernel import Array
+from auv_core.vehicle import Vehicle
+from auv_sim import episodes
+
+
+@dataclass(frozen=True)
+class Step:
+    vehicle: Vehicle
+    state: Array  # true state rows, laid out as in auv_core.dynamics
+    scores: Array  # score rows, laid out as in auv_sim.episodes
+    action: Array  # thrust as a share of its limit
+    last_action: Array
+
+
+Cost = Callable[[Step], Array]
+
+
+def speed(step: Step) -> Array:
+    """Off the wanted speed; what is asked beyond the vehicle's reach costs nothing by itself."""
+    wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
+    error = np.abs(wanted - step.scores[:, episodes.SPEED] / step.vehicle.speed_scale)
+    return np.asarray(error - np.maximum(wanted - 0.85, 0.0))
+
+
+def track(step: Step) -> Array:
+    """Off the leg, counting most when nearly at rest, and levelling off far from it."""
+    miss = step.scores[:, episodes.MISS] / step.vehicle.length_scale
+    wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
+    return np.asarray(miss / (1.0 + 0.5 * miss) * (1.0 + 1.5 / (1.0 + (wanted / 0.15) ** 2)))
+
+
+def heading(step: Step) -> Array:
+    error = np.abs(step.scores[:, episodes.HEADING_ERROR])
+    return np.asarray(error / (1.0 + error))
+
+
+def tilt(step: Step) -> Array:
+    """Leaning past 15 degrees."""
+    excess = np.maximum(step.scores[:, episodes.TILT] - 0.26, 0.0)
+    return np.asarray(excess * excess / (0.15 + excess))
+
+
+def spin(step: Step) -> Array:
+    rate = step.scores[:, episodes.SPIN] * step.vehicle.time_scale
+    return np.asarray(rate * rate / (1.0 + rate))
+
+
+def energy(step: Step) -> Array:
+    """Mean power, which matters less and less as the wanted speed passes the top speed."""
+    share = np.abs(step.action)
+    wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
+    return np.asarray(np.einsum("ij,ij->i", share, np.sqrt(share)) / share.shape[1] / (1.0 + wanted**4))
+
+
+def roughness(step: Step) -> Array:
+    change = step.action - step.last_action
+    return np.asarray(np.einsum("ij,ij->i", change, change) / change.shape[1])
+
+
+COSTS: dict[str, Cost] = {c.__name__: c for c in (speed, track, heading, tilt, spin, energy, roughness)}
+DEFAULT_WEIGHTS = {
+    "speed": 2.0,
+    "track": 1.6,
+    "heading": 1.2,
+    "tilt": 4.0,
+    "spin": 0.15,
+    "energy": 1.0,
+    "roughness": 0.6,
+}
+
+
+class Reward:
+    """`weights` changes the defaults; a name such as `my_module:my_cost` adds a cost of your own."""
+
+    def __init__(self, weights: Mapping[str, float] | None = None) -> None:
+        chosen = DEFAULT_WEIGHTS | dict(weights or {})
+        self._terms = [(_find(name), weight) for name, weight in chosen.items() if weight]
+
+    def __call__(self, step: Step) -> Array:
+        total = np.zeros(len(step.action))
+        for cost, weight in self._terms:
+            total -= weight * cost(step)
+        return total
+
+
+def _find(name: str) -> Cost:
+    try:
+        cost: Cost = COSTS.get(name) or pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"reward '{name}' is not one of {', '.join(COSTS)} or a module:function ({error})") from None
+    if not callable(cost):
+        raise InputError(f"reward '{name}' is not a function")
+    return cost
