@@ -1,0 +1,1 @@
+"""The `auv` command, launch files and benchmarks of the running stack."""

@@ -17,20 +17,22 @@ _ECONOMY = 1e-6  # picks the least thrust among equal answers
 class Allocator:
     """Bounded weighted least squares, for any number of thrusters and any rank."""
 
-    def __init__(self, vehicle: Vehicle, disabled: Collection[int] = (), limit: float = 1.0) -> None:
+    def __init__(self, vehicle: Vehicle, disabled: Collection[int] = (), limit: float = 1.0, rows: Collection[int] = range(6)) -> None:
+        """`limit` is the share of each thruster's range that may be used; axes not in `rows` are free."""
         working = np.array([index not in disabled for index in range(vehicle.thrusters)])
         self.matrix = vehicle.allocation * working
         self._high = vehicle.max_thrust * working * limit
         self._low = -vehicle.max_reverse * working * limit
         arm = 0.25 * vehicle.length_scale
-        self._weights = (_PRIORITY / [1, 1, 1, arm, arm, arm]) ** 2
+        self._weights = (_PRIORITY * np.isin(range(6), list(rows)) / [1, 1, 1, arm, arm, arm]) ** 2
         self._gram = self.matrix.T * self._weights @ self.matrix + _ECONOMY * np.eye(vehicle.thrusters)
         self._inverse = np.linalg.solve(self._gram, self.matrix.T * self._weights).T
 
     @property
-    def reach(self) -> Array:
-        """For each axis, the share of a demand on it alone that the thrusters can meet."""
-        return np.asarray(np.diag(self._inverse @ self.matrix.T))
+    def lacking(self) -> list[int]:
+        """The axes that are given up: as many as the rank is short of six, the least reachable first."""
+        reach = np.diag(self._inverse @ self.matrix.T)
+        return sorted(np.argsort(reach)[: round(6 - reach.sum())].tolist())
 
     def allocate(self, wrench: Array, track: Array | None = None) -> Array:
         """Thrust for each row of `wrench`; `track` is the direction of travel in the body frame."""

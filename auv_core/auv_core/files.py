@@ -1,8 +1,8 @@
 """Reading users' files, and the one error that says what is wrong with them."""
 
 import csv
-import io
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -106,32 +106,24 @@ def named_file(name: str | Path, folder: Path, suffix: str) -> Path:
     return path
 
 
-def read_table(
-    text: str, is_header: Callable[[list[str]], bool]
-) -> tuple[list[str], list[tuple[int, list[str]]], str] | None:
-    """The header, the numbered rows under it and their separator; None if no line is a header.
+def read_table(text: str, is_header: Callable[[list[str]], bool]) -> tuple[list[str], list[tuple[int, list[str]]]] | None:
+    """The header and the numbered rows under it; None if no line is a header.
 
     Titles above the header, blank rows, comment rows and repeats of the header are left out.
     """
-    lines = text.splitlines()
-    for start, line in enumerate(lines[:100]):
-        for separator in ",;\t| ":
-            options: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
-            try:
-                header = [cell.strip() for cell in next(csv.reader([line.strip(" #")], **options), [])]
-                if not is_header(header):
-                    continue
-                reader = csv.reader(io.StringIO("\n".join(map(_trim, lines[start + 1 :]))), **options)
-                rows = [(start + 1 + reader.line_num, [c.strip() for c in row]) for row in reader]
-            except csv.Error as error:
-                raise InputError(f"not a readable table ({error})") from None
-            kept = [(n, r) for n, r in rows if any(r) and r != header and not r[0].startswith("#")]
-            return header, kept, separator
+    lines = [line.strip(" ") + "\n" for line in re.split(r"\r\n?|\n", text)]
+    try:
+        for separator in ",;\t| ":  # spaces last, as a title's words may look like a header
+            for start, line in enumerate(lines[:100]):
+                options: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+                header = [cell.strip() for cell in next(csv.reader([line.lstrip("# ")], **options), [])]
+                if is_header(header):
+                    reader = csv.reader(lines[start + 1 :], **options)
+                    rows = [(start + 1 + reader.line_num, [cell.strip() for cell in row]) for row in reader]
+                    return header, [(n, r) for n, r in rows if any(r) and r != header and not r[0].startswith("#")]
+    except csv.Error as error:
+        raise InputError(f"not a readable table ({error})") from None
     return None
-
-
-def _trim(line: str) -> str:
-    return line.strip(" ")
 
 
 def parse_number(cell: str) -> float:
@@ -142,4 +134,19 @@ def parse_number(cell: str) -> float:
         raise InputError(f"{cell[:40]!r} is not a number" if cell else "is empty") from None
 
 
+def number_parser(cells: Iterable[str]) -> Callable[[str], float]:
+    """`parse_number` for a table of these cells, refusing a mark that may group thousands."""
+    marked = [cell for cell in cells if "," in cell or "." in cell]
+    certain = {mark for cell in marked for mark in ",." if mark in cell and not _GROUPED.fullmatch(cell)}
+    doubtful = "." if certain == {","} else ",." if len(certain) == 2 else ","
+
+    def parse(cell: str) -> float:
+        if _GROUPED.fullmatch(cell) and cell[-4] in doubtful:
+            raise InputError(f"{cell!r} could be a decimal or thousands; write it with no grouping")
+        return parse_number(cell)
+
+    return parse
+
+
 _NUMBER: pydantic.TypeAdapter[float] = pydantic.TypeAdapter(pydantic.FiniteFloat)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")

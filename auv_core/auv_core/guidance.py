@@ -13,6 +13,7 @@ START, END, SPEED, END_SPEED, HEADING, DEPTH_ONLY = 0, 3, 6, 7, 8, 9
 REFERENCE_SIZE = 10
 
 FLAT_OUT = 1.5  # the highest speed ever asked for, in the vehicle's speed scale
+BRAKING = 0.2  # the deceleration that stops are planned with, in speed scales for each time scale
 
 
 class Leg(NamedTuple):
@@ -38,7 +39,7 @@ class Leg(NamedTuple):
 def guide(position: Vec, leg: Row, scales: Row) -> tuple[Vec, Vec, Vec]:
     """The velocity wanted, the way to the leg's nearest point, and the leg's direction, in ENU."""
     length, top, time = vec(scales, 0)
-    rate, braking = 0.8 / time, 0.2 * top / time
+    rate, braking = 0.8 / time, BRAKING * top / time
     to_end = sub(vec(leg, END), position)
     span = sub(vec(leg, END), vec(leg, START))
     extent = norm(span)

@@ -37,7 +37,7 @@ def read_curve(path: Path) -> dict[str, list[float]]:
         table = read_table(read_text(path), lambda header: {"pwm", "thrust"} <= set(_columns(header)))
         if table is None:
             raise InputError("has no header row with a PWM column and a force column")
-        header, rows, _ = table
+        header, rows = table
         columns = _columns(header)
         unit = re.sub(r"force|thrust|[^a-z]", "", header[columns["thrust"]].lower())
         if unit not in _NEWTONS:

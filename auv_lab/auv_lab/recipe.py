@@ -29,7 +29,8 @@ class Recipe(files.Strict):
     learning_rate: float = Field(2e-3, gt=0, le=1, description="At the start.")
     decay_updates: int = Field(10_000, ge=1, description="Updates after which that rate has halved.")
     tau: float = Field(0.02, gt=0, le=1, description="How fast the target critics follow.")
-    entropy: float = Field(-1.0, ge=-10, le=0.6, description="The entropy aimed at, for each thruster.")
+    entropy: float = Field(0.1, ge=-10, le=0.6, description="The entropy aimed at for each thruster, at the start.")
+    final_entropy: float = Field(-0.8, ge=-10, le=0.6, description="What that tends to as the learning rate decays.")
     precision: Literal["float32", "bfloat16"] = Field(
         "float32", description="Of the matrix products. bfloat16 is quicker only on hardware that has it."
     )

@@ -27,7 +27,6 @@ class Sac(nn.Module):
         self.average = copy.deepcopy(self.actor).requires_grad_(False)
         self.critic_optimizer = Adam(self.critics.parameters())
         self.actor_optimizer = Adam([*self.actor.parameters(), self.log_alpha])
-        self._target_entropy = recipe.entropy * actions
         self._precision = torch.autocast(device, torch.bfloat16, enabled=recipe.precision == "bfloat16")
 
     @torch.no_grad()
@@ -38,7 +37,9 @@ class Sac(nn.Module):
     def update(self, batch: Batch) -> None:
         recipe = self.recipe
         self.updates += 1
-        rate = recipe.learning_rate / (1 + self.updates / recipe.decay_updates)
+        youth = 1 / (1 + self.updates / recipe.decay_updates)
+        rate = youth * recipe.learning_rate
+        entropy = batch.action.shape[1] * (youth * recipe.entropy + (1 - youth) * recipe.final_entropy)
         alpha = self.log_alpha.detach().exp()
 
         with torch.no_grad(), self._precision:
@@ -53,7 +54,7 @@ class Sac(nn.Module):
             with self._precision:
                 action, log_prob = self.actor.sample(batch.state[:, : self.observations])
                 actor_loss = (alpha * log_prob - self.critics(batch.state, action).mean(0)).mean()
-            alpha_loss = -self.log_alpha[0] * (log_prob.detach().mean() + self._target_entropy)
+            alpha_loss = -self.log_alpha[0] * (log_prob.detach().mean() + entropy)
             self.actor_optimizer.descend(actor_loss + alpha_loss, rate)
             _follow(self.targets, self.critics, min(1.0, recipe.tau * recipe.actor_every))
             _follow(self.average, self.actor, min(1.0, 25 * recipe.actor_every / self.updates))

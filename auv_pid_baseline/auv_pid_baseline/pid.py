@@ -1,13 +1,12 @@
 """A filtered line-of-sight PID with feed-forward and thrust allocation.
 
-The gains are accelerations in the vehicle's time scale, so one set suits any vehicle file. The
+The gains are accelerations in the vehicle's time scale T, so one set suits any vehicle file. The
 feed-forward is the vehicle's model plus most of the filter's disturbance, which is quicker than an
 integral and cannot wind up past the thrust that was really applied. The integral removes the rest.
 """
 
 import math
 from collections.abc import Collection
-from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -34,21 +33,21 @@ from auv_core.frames import (
 )
 from auv_core.guidance import DEPTH_ONLY, HEADING, guide
 from auv_core.kernel import Array, Row, Rows, kernel
+from auv_core.settings import Settings, setting
 from auv_core.state_filter import DISTURBANCE
 from auv_core.vehicle import Vehicle
 
 
-@dataclass(frozen=True)
-class Gains:
-    kp: float = 0.35  # on the distance from the track, beyond what guidance asks
-    ki: float = 0.15  # on the velocity error
-    kd: float = 1.35
-    heading_kp: float = 2.0
-    heading_kd: float = 1.9
-    level_kp: float = 1.8
-    level_kd: float = 2.8
-    feed_forward: float = 0.65  # share of the filter's disturbance
-    level_feed_forward: float = 0.93  # share of the roll and pitch torque that is cancelled
+class Gains(Settings):
+    kp: float = setting(0.35, "On the distance from the track, beyond what guidance asks.", "1/T^2", ge=0, le=20)
+    ki: float = setting(0.15, "On the integral of the velocity error.", "1/T^2", ge=0, le=10)
+    kd: float = setting(1.35, "On the velocity error.", "1/T", gt=0, le=20)
+    heading_kp: float = setting(2.0, "On the heading error.", "1/T^2", ge=0, le=50)
+    heading_kd: float = setting(1.9, "On the turn rate.", "1/T", ge=0, le=20)
+    level_kp: float = setting(1.8, "On roll and pitch.", "1/T^2", ge=0, le=50)
+    level_kd: float = setting(2.8, "On the roll and pitch rates.", "1/T", ge=0, le=20)
+    feed_forward: float = setting(0.65, "The share of the estimated disturbance that is cancelled.", ge=0, le=1)
+    level_feed_forward: float = setting(0.93, "The share of upsetting torque that is cancelled.", ge=0, le=1)
 
 
 class Pid:
@@ -65,7 +64,7 @@ class Pid:
         self.tune(gains or Gains())
 
     def tune(self, gains: Gains, disabled: Collection[int] = (), limit: float = 1.0) -> None:
-        self._gains = np.array(astuple(gains), dtype=float)
+        self._gains = np.array([getattr(gains, name) for name in Gains.model_fields], dtype=float)
         self.allocator = Allocator(self._vehicle, disabled, limit)
 
     def reset(self) -> None:

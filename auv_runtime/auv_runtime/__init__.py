@@ -1,0 +1,1 @@
+"""The ROS 2 nodes that every vehicle runs, and what they share."""

@@ -86,3 +86,10 @@ def shipped_policy(vehicle: Vehicle, provider: str = CPU) -> Policy:
         f"no shipped policy fits the thrusters of {vehicle.name}: make one with "
         "'auv train --vehicle FILE --out DIR' and pass DIR/policy.onnx, or use the controller pid"
     )
+
+
+def find_policy(controller: str, vehicle: Vehicle) -> Policy:
+    """The policy that `--controller` names: `sac`, or a file."""
+    if controller != "sac" and not controller.lower().endswith(".onnx"):
+        raise InputError(f"controller '{controller}' is not sac, pid, paper-pid or an .onnx file")
+    return shipped_policy(vehicle) if controller == "sac" else Policy(Path(controller).expanduser())

@@ -25,17 +25,20 @@ Cost = Callable[[Step], Array]
 
 
 def speed(step: Step) -> Array:
-    """Off the wanted speed; what is asked beyond the vehicle's reach costs nothing by itself."""
+    """Off the wanted speed. Small errors are cheap, so that it may ride a current, and speed earns
+    about what it costs in energy, so that saving energy does not mean dawdling."""
     wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
-    error = np.abs(wanted - step.scores[:, episodes.SPEED] / step.vehicle.speed_scale)
-    return np.asarray(error - np.maximum(wanted - 0.85, 0.0))
+    excess = step.scores[:, episodes.SPEED] / step.vehicle.speed_scale - wanted
+    slack, price = 0.015 + 0.1 * wanted, np.minimum(2.8 * wanted**2, 0.75) + 2.0 * np.maximum(wanted - 1.0, 0.0)
+    out_of_reach = (1.0 + price) * np.maximum(wanted - 0.85, 0.0)
+    return np.asarray(np.hypot(excess, slack) - slack - price * excess - out_of_reach)
 
 
 def track(step: Step) -> Array:
-    """Off the leg, counting most when nearly at rest, and levelling off far from it."""
+    """Off the leg, counting most when nearly at rest or flat out, and levelling off far from it."""
     miss = step.scores[:, episodes.MISS] / step.vehicle.length_scale
     wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
-    return np.asarray(miss / (1.0 + 0.5 * miss) * (1.0 + 1.5 / (1.0 + (wanted / 0.15) ** 2)))
+    return np.asarray(miss / (1.0 + 0.5 * miss) * (1.0 + 4.0 / (1.0 + (wanted / 0.15) ** 2) + np.maximum(wanted - 0.5, 0.0) * 2.0))
 
 
 def heading(step: Step) -> Array:
@@ -67,15 +70,7 @@ def roughness(step: Step) -> Array:
 
 
 COSTS: dict[str, Cost] = {c.__name__: c for c in (speed, track, heading, tilt, spin, energy, roughness)}
-DEFAULT_WEIGHTS = {
-    "speed": 2.0,
-    "track": 1.6,
-    "heading": 1.2,
-    "tilt": 4.0,
-    "spin": 0.15,
-    "energy": 1.0,
-    "roughness": 0.6,
-}
+DEFAULT_WEIGHTS = {"speed": 3.0, "track": 0.35, "heading": 1.5, "tilt": 8.0, "spin": 0.03, "energy": 2.6, "roughness": 1.2}
 
 
 class Reward:

@@ -1,0 +1,3 @@
+from auv_bringup.cli import main
+
+main()

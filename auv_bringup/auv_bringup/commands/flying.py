@@ -1,0 +1,130 @@
+"""Commands that start nodes, and `check`."""
+
+import time
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from auv_bringup.commands import options
+from auv_bringup.commands.options import Sim, note, ros_arguments, show
+
+app = typer.Typer()
+
+
+class SimOrNone(str, Enum):
+    builtin = "builtin"
+    gazebo = "gazebo"
+    none = "none"
+
+
+@app.command()
+def fly(
+    context: typer.Context,
+    mission: Annotated[Path | None, Argument(help="A mission file; an example if left out.")] = None,
+    vehicle: options.VehicleName = "rexrov2",
+    controller: options.ControllerName = "sac",
+    sim: Sim = Sim.builtin,
+    plant: options.Plant = "",
+    datum: options.DatumOption = None,
+    current: Annotated[tuple[float, float, float] | None, Option(metavar="E N U", help="The current, m/s.")] = None,
+    seed: options.Seed = 0,
+    realtime: Annotated[bool, Option("--realtime", help="Fly at the speed of the wall clock.")] = False,
+    out: Annotated[Path | None, Option(help="For the recording and the report; runs/TIME if left out.")] = None,
+    network: options.Network = False,
+    as_json: options.Json = False,
+) -> None:
+    """Fly a mission in simulation, through the ROS nodes, and write a report."""
+    from auv_bringup import checking, flight, stack
+    from auv_core.missions import Datum
+
+    folder = out or Path("runs") / time.strftime("%Y%m%d-%H%M%S")
+    parameters = {"plant": plant, "current": list(current or []), "seed": seed, "real_time_factor": float(realtime)}
+    chosen = stack.Stack(vehicle, controller, sim.value, parameters | {"recording": str(folder / "flight.mcap")})
+    plan = checking.flyable_mission(mission or checking.EXAMPLES / "survey.yaml", chosen.vehicle, datum and Datum(*datum))
+    for each in plan.ignored:
+        note(f"not flown: {each}")
+    if not network:
+        stack.stay_on_loopback()
+    summary = flight.fly(chosen, plan.waypoints, ros_arguments(context))
+
+    from auv_core.files import InputError
+    from auv_lab.report import write_report
+
+    recording = Path(summary["recording"])
+    page, picture = recording.with_suffix(".html"), recording.with_suffix(".png")
+    try:
+        write_report(recording, page, picture)
+        summary |= {"report": str(page), "picture": str(picture)}
+    except (InputError, OSError) as error:
+        note(f"no report: {error}")
+    text = (
+        "Reached {reached} of {waypoints} waypoints with {controller} in {duration:.0f} s, with {fallbacks} fallbacks.\n"
+        "Mean deviation {mean_deviation:.2f} m; energy {energy:.1f} s at one thruster's full power"
+    ).format(**summary)
+    text += f" ({summary['watt_hours']:.2f} Wh)." if "watt_hours" in summary else "."
+    text += "".join(f"\n{key.title()}: {summary[key]}" for key in ("report", "picture", "recording") if key in summary)
+    show(summary, text, as_json)
+    if summary["problem"]:
+        note(f"auv: the mission was not completed: {summary['problem']}")
+        raise typer.Exit(1)
+
+
+@app.command()
+def up(
+    context: typer.Context,
+    vehicle: Annotated[str, Option(help="rexrov2 (the default in simulation), bluerov2-heavy or a file.")] = "",
+    controller: Annotated[str, Option(help="sac in simulation, pid on a vehicle; or paper-pid or an .onnx file.")] = "",
+    sim: Annotated[SimOrNone, Option(help="none waits for a real vehicle's odom.")] = SimOrNone.builtin,
+    plant: options.Plant = "",
+    arm: Annotated[bool, Option("--arm", help="Arm as soon as everything is ready.")] = False,
+    record: Annotated[str, Option(metavar="PATH", help="Record to this MCAP file, or into this folder.")] = "",
+    network: options.Network = False,
+) -> None:
+    """Start the stack and stay. ROS arguments may follow --ros-args."""
+    from auv_bringup import stack
+    from auv_core.files import InputError
+
+    real = sim is SimOrNone.none
+    if real and not vehicle:
+        raise InputError("--sim none drives a real vehicle, so it needs --vehicle")
+    if real and plant:
+        raise InputError("--plant changes the simulated vehicle, and --sim none has none")
+    parameters = {"plant": plant, "arm": arm, "recording": record}
+    chosen = stack.Stack(vehicle or "rexrov2", controller or ("pid" if real else "sac"), sim.value, parameters)
+    if not real and not network:
+        stack.stay_on_loopback()
+    with chosen.running(ros_arguments(context), driver_apart=True) as (session, _):
+        note(f"{chosen.vehicle.name} is up, {'arming when ready' if arm else 'disarmed'}. Try 'auv status'; Ctrl-C stops it.")
+        session.spin()
+
+
+@app.command()
+def node(
+    context: typer.Context,
+    name: Annotated[str, Argument(help="supervisor, mission, pid_controller, sac_controller, thruster_driver, ...")],
+    network: options.Network = False,
+    child: Annotated[bool, Option("--child", hidden=True)] = False,
+) -> None:
+    """Run one node as a process of its own. Its parameters follow --ros-args."""
+    from auv_bringup import stack
+
+    if name == "simulator" and not network:
+        stack.stay_on_loopback()
+    stack.run_node(name, ros_arguments(context), child)
+
+
+@app.command()
+def check(
+    file: Annotated[str, Argument(help="A mission, a vehicle or a policy.")],
+    vehicle: Annotated[str | None, Option(help="Also check that it suits this vehicle.")] = None,
+    datum: options.DatumOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """Say what was understood of a file."""
+    from auv_bringup import checking
+    from auv_core.missions import Datum
+
+    show(*checking.check(file, vehicle, datum and Datum(*datum)), as_json)

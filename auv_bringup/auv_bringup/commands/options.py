@@ -1,0 +1,38 @@
+"""Options and output that several commands share."""
+
+import json
+from enum import Enum
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+
+class Sim(str, Enum):
+    builtin = "builtin"
+    gazebo = "gazebo"
+
+
+VehicleName = Annotated[str, Option("--vehicle", help="rexrov2, bluerov2-heavy or a vehicle file.")]
+ControllerName = Annotated[str, Option("--controller", help="sac, pid, paper-pid or an .onnx file.")]
+Plant = Annotated[str, Option(help="Simulate this vehicle instead, without telling the controllers.")]
+Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same draws.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON value.")]
+Namespace = Annotated[str, Option(help="The vehicle's ROS namespace.", envvar="AUV_NAMESPACE")]
+Network = Annotated[bool, Option("--network", help="Let a simulation be seen beyond this machine.")]
+DatumOption = Annotated[
+    tuple[float, float] | None, Option("--datum", metavar="LAT LON", help="The origin of a geographic mission.")
+]
+
+
+def ros_arguments(context: typer.Context) -> list[str]:
+    """Everything from `--ros-args` on."""
+    return list(context.obj or [])
+
+
+def show(data: Any, text: str, as_json: bool) -> None:
+    print(json.dumps(data, allow_nan=False) if as_json else text)
+
+
+def note(text: str) -> None:
+    typer.echo(text, err=True)

@@ -1,0 +1,106 @@
+"""Fault detectors that watch one vehicle being flown."""
+
+import math
+
+import numpy as np
+
+from auv_core import frames
+from auv_core.dynamics import ATTITUDE, POSITION, RATE, VELOCITY
+from auv_core.guidance import Leg, guide
+from auv_core.kernel import Array
+from auv_core.state_filter import DISTURBANCE
+from auv_core.vehicle import Vehicle
+
+
+class FlightWatch:
+    """Says when a learned controller is outside what it was trained for, shakes, or gets nowhere."""
+
+    def __init__(self, vehicle: Vehicle) -> None:
+        self._vehicle = vehicle
+        self._scales = vehicle.scales.tolist()
+        self.reset()
+
+    def reset(self) -> None:
+        self._target: frames.Vec | None = None
+        self._closest = self._least_miss = math.inf
+        self._stalled = self._reversals = self._rocking = self._last_rate = 0.0
+        self._sides = [0.0] * self._vehicle.thrusters
+
+    def envelope(self, estimate: list[float]) -> str:
+        _, speed, time = self._scales
+        tilt = math.acos(min(1.0, max(-1.0, frames.to_body(frames.quat(estimate, ATTITUDE), frames.UP)[2])))
+        if tilt > math.radians(65):
+            return f"left its envelope: tilted {math.degrees(tilt):.0f} degrees"
+        if (moving := frames.norm(frames.vec(estimate, VELOCITY))) > 1.2 * speed + max(1.0, 0.6 * speed):
+            return f"left its envelope: moving at {moving:.1f} m/s"
+        if (turning := frames.norm(frames.vec(estimate, RATE))) > 4.0 / time:
+            return f"left its envelope: turning at {turning:.1f} rad/s"
+        return ""
+
+    def conduct(self, estimate: list[float], leg: Leg, thrust: Array, dt: float) -> str:
+        """Call only while this controller is the one flying."""
+        return self._oscillation(estimate, thrust, dt) or self._progress(frames.vec(estimate, POSITION), leg, dt)
+
+    def _oscillation(self, estimate: list[float], thrust: Array, dt: float) -> str:
+        time = self._scales[2]
+        flips = 0
+        for index, share in enumerate(self._vehicle.fraction(thrust).tolist()):
+            if abs(share) > 0.4:
+                flips = max(flips, int(share * self._sides[index] < 0))
+                self._sides[index] = share
+        fade = math.exp(-dt / (5 * time))
+        self._reversals = self._reversals * fade + flips
+        rate = frames.norm(frames.vec(estimate, RATE)) * time
+        self._rocking = self._rocking * fade + (1 - fade) * rate
+        if self._reversals > 10:
+            return "oscillates: strong thrust keeps reversing"
+        return "oscillates: the vehicle keeps rocking or spinning" if self._rocking > 0.9 else ""
+
+    def _progress(self, position: frames.Vec, leg: Leg, dt: float) -> str:
+        length, speed, time = self._scales
+        distance = math.dist(position, leg.end)
+        miss = frames.norm(guide(position, [*leg.start, *leg.end, leg.speed, leg.end_speed], self._scales)[1])
+        if leg.end != self._target:
+            self._target, self._closest, self._least_miss, self._stalled = leg.end, distance, miss, 0.0
+        self._least_miss = min(self._least_miss, miss)
+        if miss > self._least_miss + 2.5 * length:
+            return f"left its envelope: {miss:.1f} m off the leg"
+        arrived = distance < (0.4 * length if leg.start == leg.end else 0.6 * self._vehicle.waypoint_radius)
+        if arrived or distance < self._closest - 1.5 * time * min(leg.speed, 0.2 * speed):
+            self._closest, self._stalled = distance, 0.0
+        self._stalled += dt
+        if self._stalled > max(15 * time, 12.0):
+            return f"makes no progress: still {distance:.1f} m from its goal"
+        return ""
+
+
+class ThrusterWatch:
+    """Finds a dead thruster: the filter's disturbance is then the opposite of its wrench.
+
+    On station a current is the opposite of all thrusters together, so a match counts only when it
+    is with one thruster alone, at a strong command, and lasts.
+    """
+
+    def __init__(self, vehicle: Vehicle) -> None:
+        self.suspects: tuple[int, ...] = ()
+        self._vehicle = vehicle
+        root = np.linalg.cholesky(vehicle.total_mass).T  # compares accelerations by kinetic energy
+        self._root, self._effects = root, np.linalg.solve(root.T, vehicle.allocation)
+        self._strength = (self._effects**2).sum(0)
+        self._thrust = np.zeros(vehicle.thrusters)
+        self._disturbance = np.zeros(6)
+        self._evidence = np.zeros(vehicle.thrusters)
+
+    def update(self, estimate: Array, applied: Array, dt: float) -> None:
+        time = self._vehicle.time_scale
+        share = 1 - math.exp(-dt / time)
+        self._thrust += share * (applied - self._thrust)
+        self._disturbance += share * (self._root @ estimate[DISTURBANCE:] - self._disturbance)
+        lacking = -(self._disturbance @ self._effects) / self._strength  # newtons, if it were that one
+        alone = lacking**2 * self._strength > 0.85 * (self._disturbance @ self._disturbance)
+        strong = np.abs(self._vehicle.fraction(self._thrust)) > 0.15
+        ratio = lacking / np.where(strong, self._thrust, np.inf)
+        change = np.where(alone & (ratio > 0.7) & (ratio < 1.5), 1.0, np.where(strong & (ratio < 0.4), -1.0, 0.0))
+        self._evidence = np.clip(self._evidence + change * dt / (4 * time), 0.0, 1.5)
+        kept = [index in self.suspects for index in range(len(change))]
+        self.suspects = tuple(np.flatnonzero(self._evidence > np.where(kept, 0.0, 1.0)).tolist())

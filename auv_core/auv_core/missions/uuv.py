@@ -1,0 +1,48 @@
+"""UUV Simulator's waypoint YAML: in ENU, in NED, or as the bare list."""
+
+import math
+from typing import Annotated, Literal
+
+from pydantic import AliasChoices, BeforeValidator, Field
+
+from auv_core import files, frames
+from auv_core.files import InputError
+from auv_core.missions.mission import Mission
+from auv_core.route import MAX_WAYPOINTS, Waypoint, check_count
+
+
+class _Entry(files.Strict):
+    point: list[float] = Field(min_length=3, max_length=3)
+    speed: float = Field(0.0, validation_alias=AliasChoices("max_forward_speed", "speed"))
+    heading: float | None = None
+    use_fixed_heading: bool | None = None
+    radius: float = Field(0.0, validation_alias=AliasChoices("radius_acceptance", "radius"))
+    dwell: float = 0.0
+
+
+class _File(files.Strict):
+    inertial_frame_id: Annotated[
+        Literal["world", "world_ned", "odom", "map", "enu", "ned"], BeforeValidator(lambda name: str(name).lower())
+    ] = "world"
+    waypoints: list[_Entry]
+
+
+def read(text: str) -> Mission:
+    if text.count("point") > MAX_WAYPOINTS + 1000:  # refused before the seconds that parsing would take
+        check_count(text.count("point:"))
+    data = files.parse_yaml(text)
+    file = files.validate(_File, {"waypoints": data} if isinstance(data, list) else data)
+    ned = file.inertial_frame_id.endswith("ned")
+    waypoints, ignored = [], []
+    for number, entry in enumerate(file.waypoints, 1):
+        point, heading = frames.vec(entry.point, 0), math.nan
+        if entry.use_fixed_heading or (entry.use_fixed_heading is None and entry.heading is not None):
+            heading = entry.heading or 0.0
+            if abs(heading) > 2 * math.pi + 0.01:
+                raise InputError(f"waypoint {number}: the heading should be in radians, and {heading:g} looks like degrees")
+        elif entry.heading:
+            ignored.append(f"waypoint {number}: its heading, as use_fixed_heading is false")
+        if ned:
+            point, heading = frames.ned_to_enu(point), frames.compass_to_enu(heading)
+        waypoints.append(Waypoint(point, entry.speed, heading, entry.radius, entry.dwell))
+    return Mission(waypoints, f"UUV Simulator YAML, {'NED' if ned else 'ENU'}", ignored=ignored)

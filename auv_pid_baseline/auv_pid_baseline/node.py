@@ -1,0 +1,54 @@
+"""The PID laws as lifecycle nodes."""
+
+from typing import Any
+
+import numpy as np
+
+from auv_core.controller import Controller
+from auv_core.vehicle import AXES
+from auv_pid_baseline.paper_pid import PaperPid
+from auv_pid_baseline.pid import Gains, Pid
+from auv_runtime.controller_node import ControllerNode, ControllerSettings
+
+
+class PidSettings(Gains, ControllerSettings):
+    pass
+
+
+class PidController(ControllerNode[PidSettings]):
+    fallback = "sac"
+    watched = False  # it is the last resort, so it never gives up
+    holds_depth_alone = allocates = True
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("pid", PidSettings, **options)
+
+    def make_law(self, settings: PidSettings) -> Controller:
+        self._pid = Pid(self.vehicle, gains=settings)
+        return self._pid
+
+    def retune(self) -> None:
+        self._pid.tune(self.settings, self.status.disabled_thrusters, self.status.thrust_limit)
+
+    def describe(self) -> str:
+        return "line-of-sight PID"
+
+    def extra_diagnostics(self) -> dict[str, Any]:
+        allocator = self._pid.allocator
+        shortfall = allocator.shortfall(self._pid.wrench, self.loop.thrust)[0]
+        lacking = ", ".join(AXES[axis] for axis in allocator.lacking)
+        return {"shortfall": np.round(shortfall, 1).tolist(), "uncontrolled_axes": lacking}
+
+
+class PaperPidController(ControllerNode[ControllerSettings]):
+    fallback = "pid"
+    watched = False  # it chatters by design
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("paper_pid", ControllerSettings, **options)
+
+    def make_law(self, settings: ControllerSettings) -> Controller:
+        return PaperPid(self.vehicle)
+
+    def describe(self) -> str:
+        return "the PID of Sola et al. 2022"

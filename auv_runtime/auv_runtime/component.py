@@ -1,0 +1,79 @@
+"""What every node of the stack has: parameters, a vehicle, diagnostics and a safe way to stop."""
+
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.timer import Timer
+from std_srvs.srv import Trigger
+
+from auv_core.files import InputError
+from auv_core.vehicle import Vehicle, load_vehicle
+from auv_runtime.parameters import Apply, Parameters, S
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+
+
+class Health(NamedTuple):
+    level: bytes
+    message: str
+    values: dict[str, Any]
+
+
+class Component(Node, Generic[S]):
+    def __init__(self, name: str, model: type[S], **options: Any) -> None:
+        Node.__init__(self, name, **options)
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.parameters = Parameters(self, model, self.prepare, self.running)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.every(1.0, self._diagnose)
+
+    @property
+    def settings(self) -> S:
+        return self.parameters.values
+
+    def prepare(self, candidate: S, changed: set[str]) -> Apply:
+        """Check a parameter change and return what applies it; raise InputError to refuse."""
+        return lambda: None
+
+    def running(self) -> bool:
+        """Whether parameters that are not live are now fixed."""
+        return True
+
+    def health(self) -> Health:
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        """Called once before the process ends, while messages can still be sent."""
+
+    def load_vehicle(self) -> Vehicle:
+        if not self.settings.vehicle:
+            raise InputError(f"{self.get_name()} needs the parameter 'vehicle': a shipped name or a file")
+        return load_vehicle(self.settings.vehicle)
+
+    def every(self, period: float, callback: Callable[[], None]) -> Timer:
+        """A timer on the wall clock, which runs even when simulated time does not."""
+        return self.create_timer(period, callback, clock=self._steady)
+
+    def serve(self, name: str, act: Callable[[Any], str], kind: Any = Trigger) -> None:
+        """A service whose reply is what `act` returns, or the InputError that it raises."""
+
+        def reply(request: Any, response: Any) -> Any:
+            try:
+                response.message, response.success = act(request), True
+            except InputError as error:
+                response.message, response.success = str(error), False
+            return response
+
+        self.create_service(kind, name, reply)
+
+    def _diagnose(self) -> None:
+        level, message, values = self.health()
+        pairs = [KeyValue(key=k, value=f"{v:.4g}" if isinstance(v, float) else str(v)) for k, v in values.items()]
+        name, hardware = self.get_fully_qualified_name(), self.settings.vehicle
+        array = DiagnosticArray()
+        array.status = [DiagnosticStatus(level=level, name=name, message=message, hardware_id=hardware, values=pairs)]
+        array.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(array)
