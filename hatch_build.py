@@ -22,7 +22,7 @@ def requirements(*names: str) -> list[str]:
 class Dependencies(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
         metadata["dependencies"] = requirements("onboard", "sim", "ros")
-        metadata["optional-dependencies"] = {name: requirements(name) for name in ("train", "dev", "bench")}
+        metadata["optional-dependencies"] = {name: requirements(name) for name in ("train", "bench")}
 
 
 class Interfaces(BuildHookInterface):  # type: ignore[type-arg]
@@ -58,6 +58,10 @@ class Interfaces(BuildHookInterface):  # type: ignore[type-arg]
             build_data["shared_data"][str(path)] = str(path.relative_to(prefix))
         for kind in ("msg", "srv", "action"):
             build_data["shared_data"][str(prefix / "share/auv_interfaces" / kind)] = f"share/auv_interfaces/{kind}"
+        # With these, `ros2 launch auv_bringup` finds the launch files in an environment made by pip.
+        share = {"launch": "auv_bringup/launch", "config": "auv_bringup/config"}
+        share["resource/auv_bringup"] = "ament_index/resource_index/packages/auv_bringup"
+        build_data["shared_data"].update({f"auv_bringup/{own}": f"share/{there}" for own, there in share.items()})
         build_data.update(pure_python=False, infer_tag=True)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

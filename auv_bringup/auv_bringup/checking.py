@@ -14,6 +14,10 @@ from auv_core.vehicle import SHIPPED, Vehicle, load_vehicle
 EXAMPLES = Path(__file__).parent / "examples"
 
 
+def example(vehicle: Vehicle) -> Path:
+    return EXAMPLES / ("survey.yaml" if vehicle.length_scale >= 1.0 else "harbour.csv")
+
+
 def flyable_mission(path: Path, vehicle: Vehicle, datum: Datum | None = None) -> Mission:
     mission = load_mission(path, datum)
     with files.place(path):
@@ -37,7 +41,7 @@ def _is_vehicle(path: Path) -> bool:
     with files.place(path):
         text = files.read_text(path).lower()
         keys = {line.partition(":")[0].strip('" ') for line in text.splitlines()[:500]}
-        if "tam" in keys and "mass" not in keys | {"format"} or "ros__parameters" in keys:
+        if ("tam" in keys and "mass" not in keys | {"format"}) or "ros__parameters" in keys:
             raise InputError("is another stack's configuration; name it in a vehicle file, as 'allocation: FILE'")
     return bool(keys & {"mass", "thrusters", "thruster_model"})
 
@@ -66,7 +70,10 @@ def _mission(path: Path, vehicle: str | None, datum: Datum | None) -> tuple[dict
         "ignored": list(mission.ignored),
     }
     depths = [0.0 - point[2] for point in points]
-    lines = [f"Mission ({mission.format}): {len(points)} waypoints, {length:.1f} m, {min(depths):g} to {max(depths):g} m deep"]
+    lines = [
+        f"Mission ({mission.format}): {len(points)} waypoints, {length:.1f} m, "
+        f"{min(depths):g} to {max(depths):g} m deep"
+    ]
     lines += [f"Datum: {mission.datum.latitude:.8f}, {mission.datum.longitude:.8f}"] if mission.datum else []
     lines.append(f"{'':>4}{'east':>11}{'north':>11}{'up':>9}{'m/s':>7}{'yaw deg':>9}{'radius':>8}{'dwell':>7}")
     for number, ((x, y, z), speed, heading, radius, dwell) in enumerate(mission.waypoints[:50], 1):
@@ -125,4 +132,6 @@ def _policy(path: Path, vehicle: str | None) -> tuple[dict[str, Any], str]:
         f"Features: {', '.join(card.features)}",
         f"Training: {run or 'not recorded'}",
     ]
-    return {"kind": "policy", **card.model_dump(mode="json")}, "\n".join(lines + [f"It fits {vehicle}"] * bool(vehicle))
+    return {"kind": "policy", **card.model_dump(mode="json", exclude={"probes", "answers"})}, "\n".join(
+        lines + [f"It fits {vehicle}"] * bool(vehicle)
+    )

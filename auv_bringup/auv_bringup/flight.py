@@ -52,12 +52,16 @@ class Judge:
                 break
             self.reached += 1
         if leg := self._mission.leg:
-            self._deviation += dt * frames.norm(guide(self._position, [*leg.start, *leg.end, 0.0, 0.0], self._scales)[1])
+            self._deviation += dt * frames.norm(
+                guide(self._position, [*leg.start, *leg.end, 0.0, 0.0], self._scales)[1]
+            )
         self.duration += dt
         self.energy += dt * float(world.actuators.power[0])
         if self._curve:
             rotor = world.actuators.rotor_command[0]
-            self.watt_hours += dt * float(self._curve.watts(self._vehicle.rotor_constant * rotor * abs(rotor)) or 0) / 3600
+            self.watt_hours += (
+                dt * float(self._curve.watts(self._vehicle.rotor_constant * rotor * abs(rotor)) or 0) / 3600
+            )
 
 
 def arm_in_simulation(session: Session, nodes: dict[str, Any]) -> Operator:
@@ -72,7 +76,9 @@ def arm_in_simulation(session: Session, nodes: dict[str, Any]) -> Operator:
     if session.interrupted:
         raise KeyboardInterrupt
     if not rules.armed:
-        raise InputError(f"the stack did not arm: {wanted.status.error or operator.status and operator.status.not_ready}")
+        raise InputError(
+            f"the stack did not arm: {wanted.status.error or (operator.status and operator.status.not_ready)}"
+        )
     simulator.frozen = False
     return operator
 
@@ -85,7 +91,8 @@ def private_namespace() -> str:
 def fly(stack: Stack, waypoints: Sequence[Waypoint], ros_arguments: Sequence[str] = ()) -> dict[str, Any]:
     vehicle = stack.vehicle
     stack.parameters = {"start": list(start_for(waypoints, vehicle)), "arm": True} | stack.parameters
-    with stack.running(ros_arguments, namespace=private_namespace()) as (session, nodes):
+    quiet = ["--ros-args", "--log-level", "warn", *ros_arguments]  # the progress bar says the rest
+    with stack.running(quiet, hurried=True, namespace=private_namespace()) as (session, nodes):
         operator = arm_in_simulation(session, nodes)
         judge = Judge(vehicle, waypoints, nodes)
         nodes["simulator"].on_step = judge.step
@@ -99,7 +106,11 @@ def fly(stack: Stack, waypoints: Sequence[Waypoint], ros_arguments: Sequence[str
         if result.done():
             problem = result.result().result.error_msg
         else:
-            problem = "interrupted" if session.interrupted else f"the vehicle is not getting to waypoint {progress.reached + 1}"
+            problem = (
+                "interrupted"
+                if session.interrupted
+                else f"the vehicle is not getting to waypoint {progress.reached + 1}"
+            )
         if not problem and judge.reached < len(waypoints):
             problem = f"the true position missed waypoint {judge.reached + 1}"
         rules = nodes["supervisor"].rules
@@ -122,7 +133,11 @@ class _Progress:
 
     def update(self, feedback: Any) -> None:
         self._total = max(self._total, feedback.remaining, 1e-9)
-        if feedback.paused or feedback.reached > self.reached or feedback.remaining < self._least - 0.1 * self._vehicle.length_scale:
+        if (
+            feedback.paused
+            or feedback.reached > self.reached
+            or feedback.remaining < self._least - 0.1 * self._vehicle.length_scale
+        ):
             self._least, self._since = feedback.remaining, self._judge.duration
         self.reached = feedback.reached
         self.show(1 - feedback.remaining / self._total)

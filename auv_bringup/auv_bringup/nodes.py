@@ -17,6 +17,7 @@ NODES = {
     "recorder": ("auv_runtime.recorder", "Recorder", "RecorderSettings"),
     "viewer": ("auv_runtime.viewer", "Viewer", "Common"),
     "simulator": ("auv_sim.node", "SimulatorNode", "SimulatorSettings"),
+    "thrust_cutoff": ("auv_sim.node", "ThrustCutoff", "Common"),
 }
 
 

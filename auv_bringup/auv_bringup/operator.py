@@ -88,7 +88,9 @@ class Operator(Node):
         self.wait(self._missions.server_is_ready, "follow_waypoints")
         return self._missions
 
-    def send(self, waypoints: Sequence[Waypoint], feedback: Callable[[Any], None] = lambda _: None) -> tuple[Any, Future]:
+    def send(
+        self, waypoints: Sequence[Waypoint], feedback: Callable[[Any], None] = lambda _: None
+    ) -> tuple[Any, Future]:
         """Start a mission. Returns its goal handle, and the future of its result."""
         goal = FollowWaypoints.Goal(waypoints=[messages.waypoint_message(each) for each in waypoints])
         accepted = self.connect_missions().send_goal_async(goal, lambda message: feedback(message.feedback))

@@ -13,11 +13,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from auv_bringup.nodes import node_class
+from auv_bringup.nodes import full_name, node_class
 from auv_core.files import InputError
 from auv_core.vehicle import Vehicle, load_vehicle
 from auv_runtime.session import Session
 
+LOOPBACK = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
 _ORPHAN_GRACE = 1.5  # s for which a driver whose stack was killed goes on sending zeros
 
 
@@ -29,6 +30,7 @@ class Stack:
     controller: str
     simulator: str = "builtin"
     parameters: dict[str, Any] = field(default_factory=dict)  # for every node that has them
+    watched: bool = False  # with the topics that RViz shows
 
     def __post_init__(self) -> None:
         self.vehicle: Vehicle = load_vehicle(self.vehicle_name)
@@ -43,11 +45,17 @@ class Stack:
         """In the order of stopping: thrust is zeroed first, and the recorder sees it all."""
         names = ["supervisor", "thruster_driver", "mission", *(f"{name}_controller" for name in self.controllers)]
         names += ["simulator"] * (self.simulator != "none")
+        names += ["viewer"] * self.watched
         return names + ["recorder"] * bool(self.parameters.get("recording"))
 
     def arguments(self, users: Sequence[str] = ()) -> list[str]:
         """ROS arguments for any of its nodes. The user's come last, and so win."""
-        ours = [word for name, value in self.parameters.items() if value not in ("", []) for word in ("-p", f"{name}:={json.dumps(value, ensure_ascii=False)}")]
+        ours = [
+            word
+            for name, value in self.parameters.items()
+            if value not in ("", [])
+            for word in ("-p", f"{name}:={json.dumps(value, ensure_ascii=False)}")
+        ]
         # Each simulated vehicle has its own clock, in its own namespace.
         clock = ["-r", "/clock:=clock"] * (self.simulator != "none")
         return ["--ros-args", *ours, *clock, "--", *users]
@@ -89,7 +97,7 @@ def choose_controllers(controller: str, vehicle: Vehicle) -> tuple[str, list[str
 
 def stay_on_loopback() -> None:
     """A simulation's thrust must not reach a vehicle on the network."""
-    os.environ |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
+    os.environ |= LOOPBACK
 
 
 @contextmanager
@@ -107,6 +115,8 @@ def _driver_process(arguments: list[str]) -> Iterator[None]:
 def run_node(name: str, arguments: Sequence[str], child: bool = False) -> None:
     """Run one node until a signal or, as a `child`, until shortly after its parent has gone."""
     make, parent = node_class(name), os.getppid()
+    if full_name(name) in ("mission", "recorder", "viewer"):
+        os.nice(5)  # they wake on the same odometry as the controllers, and can wait
     with Session(arguments) as session:
         session.add(make)
         if session.spin(lambda: child and os.getppid() != parent):

@@ -17,7 +17,9 @@ _ECONOMY = 1e-6  # picks the least thrust among equal answers
 class Allocator:
     """Bounded weighted least squares, for any number of thrusters and any rank."""
 
-    def __init__(self, vehicle: Vehicle, disabled: Collection[int] = (), limit: float = 1.0, rows: Collection[int] = range(6)) -> None:
+    def __init__(
+        self, vehicle: Vehicle, disabled: Collection[int] = (), limit: float = 1.0, rows: Collection[int] = range(6)
+    ) -> None:
         """`limit` is the share of each thruster's range that may be used; axes not in `rows` are free."""
         working = np.array([index not in disabled for index in range(vehicle.thrusters)])
         self.matrix = vehicle.allocation * working

@@ -102,9 +102,7 @@ def restoring(model: Row, q: Quat, submerged: float) -> tuple[Vec, Vec]:
 
 
 @helper
-def acceleration(
-    model: Row, q: Quat, v: Vec, w: Vec, force: Vec, torque: Vec, submerged: float
-) -> tuple[Vec, Vec]:
+def acceleration(model: Row, q: Quat, v: Vec, w: Vec, force: Vec, torque: Vec, submerged: float) -> tuple[Vec, Vec]:
     """nu', under the thrusters' `force` and `torque`."""
     a, b = coriolis(model, v, w)
     c, d = damping(model, 0, v), damping(model, 3, w)

@@ -106,7 +106,9 @@ def named_file(name: str | Path, folder: Path, suffix: str) -> Path:
     return path
 
 
-def read_table(text: str, is_header: Callable[[list[str]], bool]) -> tuple[list[str], list[tuple[int, list[str]]]] | None:
+def read_table(
+    text: str, is_header: Callable[[list[str]], bool]
+) -> tuple[list[str], list[tuple[int, list[str]]]] | None:
     """The header and the numbered rows under it; None if no line is a header.
 
     Titles above the header, blank rows, comment rows and repeats of the header are left out.

@@ -109,9 +109,7 @@ def _observe(c: Cov, column: Vec, total: float) -> tuple[Cov, Vec]:
 
 
 @helper
-def _correct(
-    memory: Row, at: int, noise: Row, dt: float, off: Vec, slip: Vec
-) -> tuple[Vec, Vec, Vec]:
+def _correct(memory: Row, at: int, noise: Row, dt: float, off: Vec, slip: Vec) -> tuple[Vec, Vec, Vec]:
     """Changes of position, velocity and disturbance for errors of position (`off`) and velocity."""
     c = _spread(memory, at, noise, dt)
     c, gain = _observe(c, (c[0], c[1], c[2]), c[0] + noise[0] / dt)

@@ -53,7 +53,7 @@ class Output(NamedTuple):
 class Supervision:
     """Feed it events, call `watch` regularly, and send what `answer` and `safety_zero` return."""
 
-    def __init__(self, vehicle: Vehicle, rules: Rules, report: Callable[[str], None]) -> None:
+    def __init__(self, vehicle: Vehicle, rules: Rules, report: Callable[[str], object]) -> None:
         self.arbiter = Arbiter(rules.controllers, rules.controller, vehicle.thrusters)
         self.armed = self.emergency_stop = self.navigation_lost = False
         self.arming = self.fallbacks = self.driver = 0
@@ -71,7 +71,10 @@ class Supervision:
     def configure(self, rules: Rules) -> None:
         self.rules = rules
         usable = [rules.thrust_limit * (index not in rules.disabled_thrusters) for index in range(len(self._zero))]
-        self._low, self._high = (-self._vehicle.max_reverse * usable).tolist(), (self._vehicle.max_thrust * usable).tolist()
+        self._low, self._high = (
+            (-self._vehicle.max_reverse * usable).tolist(),
+            (self._vehicle.max_thrust * usable).tolist(),
+        )
 
     @property
     def driving(self) -> bool:

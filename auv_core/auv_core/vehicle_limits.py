@@ -32,7 +32,9 @@ def axes(vehicle: Vehicle) -> dict[str, dict[str, list[float]]]:
     """Each axis's range of force or torque, and of the speed at which drag would balance it."""
     force = _reach(vehicle)
     speed = np.column_stack([-vehicle.terminal_speed(-force[:, 0]), vehicle.terminal_speed(force[:, 1])])
-    return {name: {"force": (force[i] + 0.0).tolist(), "speed": (speed[i] + 0.0).tolist()} for i, name in enumerate(AXES)}
+    return {
+        name: {"force": (force[i] + 0.0).tolist(), "speed": (speed[i] + 0.0).tolist()} for i, name in enumerate(AXES)
+    }
 
 
 def trim(vehicle: Vehicle) -> dict[str, float]:
@@ -53,6 +55,8 @@ def losses(vehicle: Vehicle) -> list[dict[str, Any]]:
     found = []
     for index in range(vehicle.thrusters):
         left, gone = np.ptp(_reach(vehicle, [index]), axis=1), lacking(vehicle, [index])
-        kept = {name: min(1.0, float(left[i] / whole[i])) for i, name in enumerate(AXES) if whole[i] and name not in gone}
+        kept = {
+            name: min(1.0, float(left[i] / whole[i])) for i, name in enumerate(AXES) if whole[i] and name not in gone
+        }
         found.append({"lost_axes": [name for name in gone if name not in already], "force_kept": kept})
     return found

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,30 +56,29 @@ def _fly_batch(law: Controller, trial: Trial, keys: draws.Keys) -> dict[str, Arr
         # The paper ran its PID at its own rate, with attitude noise on each quaternion component.
         protocol, dt = protocol.changed(quaternion_noise=True), law.period
     world = World(trial.plant or vehicle, protocol, count, dt, trial.simulator)
-    with closing(world.plant):
-        world.reset(world.everyone, keys)
-        reference = episodes.draw_references(protocol, keys, world.state, trial.speed)
-        loop, tally = ControlLoop(vehicle, law, count), _Tally(vehicle, count, dt)
-        scores = np.zeros((count, episodes.SCORE_SIZE))
-        ending = np.zeros(count)
-        thrust = np.zeros((count, vehicle.thrusters))
-        loop.observe(world.sensors.measured, thrust, 0.0)
-        while (flying := ending == Ending.FLYING).any():
-            answer = loop.act(reference, thrust)
-            thrust = world.sensors.answered(np.where(np.isnan(answer), 0.0, answer), thrust)
-            loop.observe(world.step(thrust), thrust, dt)
-            episodes.score(scores, world.state, reference, world.current, vehicle.scales)
-            time = world.ticks * dt
-            tally.add(world, scores, thrust, flying, settled=time[0] > protocol.duration / 2)
-            ending = np.where(flying, episodes.endings(protocol, world.state, scores, time), ending)
+    world.reset(world.everyone, keys)
+    reference = episodes.draw_references(protocol, keys, world.state, trial.speed)
+    loop, tally = ControlLoop(vehicle, law, count), Tally(vehicle, count, dt)
+    scores = np.zeros((count, episodes.SCORE_SIZE))
+    ending = np.zeros(count)
+    thrust = np.zeros((count, vehicle.thrusters))
+    loop.observe(world.sensors.measured, thrust, 0.0)
+    while (flying := ending == Ending.FLYING).any():
+        answer = loop.act(reference, thrust)
+        thrust = world.sensors.answered(np.where(np.isnan(answer), 0.0, answer), thrust)
+        loop.observe(world.step(thrust), thrust, dt)
+        episodes.score(scores, world.state, reference, world.current, vehicle.scales)
+        time = world.ticks * dt
+        tally.add(world, scores, thrust, flying, settled=time[0] > protocol.duration / 2)
+        ending = np.where(flying, episodes.endings(protocol, world.state, scores, time), ending)
     return tally.totals | {"ending": ending}
 
 
-class _Tally:
+class Tally:
     """Sums over each episode's steps."""
 
     def __init__(self, vehicle: Vehicle, count: int, dt: float) -> None:
-        names = ("steps", "deviation", "deviation_squared", "u_sum", "energy", "saturated", "reversals")
+        names = ["steps", "deviation", "deviation_squared", "u_sum", "energy", "saturated", "reversals"]
         names += ("settled", "error_squared", "heading_squared", "tilt")
         self.totals = {name: np.zeros(count) for name in names}
         self._vehicle, self._steps = vehicle, dt / STEP
@@ -116,6 +114,8 @@ def summarise(totals: dict[str, Array]) -> dict[str, float | None]:
         "collision_rate": float((ending == Ending.COLLISION).mean()),
         "timeout_rate": float((ending == Ending.TIMEOUT).mean()),
     }
+    if (ending == Ending.FALLBACK).any():
+        metrics["fallback_rate"] = float((ending == Ending.FALLBACK).mean())
     overall = _paper_metrics(totals)
     successful = _paper_metrics({name: values[success] for name, values in totals.items()}) if success.any() else {}
     metrics |= overall | {f"success_{name}": successful.get(name) for name in overall}

@@ -60,6 +60,8 @@ def export_policy(
             input_names=["features"], output_names=["thrust"], opset_version=17, dynamo=False,
             dynamic_axes={"features": {0: "vehicles"}, "thrust": {0: "vehicles"}},
         )  # fmt: skip
+    with torch.no_grad():
+        expected = model(torch.from_numpy(samples)).numpy()
     card = Card(
         vehicle=vehicle.name,
         fingerprint=Fingerprint.of(vehicle),
@@ -67,6 +69,8 @@ def export_policy(
         features=list(features),
         period=vehicle.policy_period,
         training=training or {},
+        probes=samples[:8].tolist(),
+        answers=expected[:8].tolist(),
     )
     graph = onnx.load_from_string(stream.getvalue())
     onnx.helper.set_model_props(graph, card.metadata())
@@ -74,8 +78,6 @@ def export_policy(
     draft = Path(f"{path}.partial")
     draft.write_bytes(graph.SerializeToString())
     try:
-        with torch.no_grad():
-            expected = model(torch.from_numpy(samples)).numpy()
         error = np.abs(vehicle.fraction(Policy(draft)(samples) - expected)).max()
         if not error < 1e-3:
             raise ValueError(f"the exported policy differs from torch by {error:.2g} of full thrust")

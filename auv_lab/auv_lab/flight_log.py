@@ -64,7 +64,9 @@ def read_log(path: Path) -> FlightLog:
                         schemas[record.id] = record
                     elif isinstance(record, records.Channel):
                         topics[record.id] = record.topic
-                        decoders[record.topic] = factory.decoder_for(record.message_encoding, schemas.get(record.schema_id))
+                        decoders[record.topic] = factory.decoder_for(
+                            record.message_encoding, schemas.get(record.schema_id)
+                        )
                     elif isinstance(record, records.Metadata) and record.name == "auv":
                         notes = record.metadata
         except OSError as error:

@@ -8,7 +8,9 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
-_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("auv_lab"), autoescape=True, undefined=jinja2.StrictUndefined)
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("auv_lab"), autoescape=True, undefined=jinja2.StrictUndefined
+)
 
 
 def png(figure: Figure) -> bytes:

@@ -25,15 +25,16 @@ class Recipe(files.Strict):
     batch: int = Field(256, ge=1, le=65536, description="Transitions in an update.")
     replay: int = Field(500_000, ge=65536, le=20_000_000, description="Transitions kept.")
     n_step: int = Field(3, ge=1, le=20, description="Steps of real reward before the critic's estimate.")
-    horizon: float = Field(4.0, ge=0.5, le=100, description="Of the discount, in the vehicle's time scale.")
+    horizon: float = Field(2.8, ge=0.5, le=100, description="Of the discount, in the vehicle's time scale.")
     learning_rate: float = Field(2e-3, gt=0, le=1, description="At the start.")
     decay_updates: int = Field(10_000, ge=1, description="Updates after which that rate has halved.")
     tau: float = Field(0.02, gt=0, le=1, description="How fast the target critics follow.")
     entropy: float = Field(0.1, ge=-10, le=0.6, description="The entropy aimed at for each thruster, at the start.")
     final_entropy: float = Field(-0.8, ge=-10, le=0.6, description="What that tends to as the learning rate decays.")
-    precision: Literal["float32", "bfloat16"] = Field(
-        "float32", description="Of the matrix products. bfloat16 is quicker only on hardware that has it."
+    precision: Literal["auto", "float32", "bfloat16"] = Field(
+        "auto", description="Of the matrix products; auto takes bfloat16 on a processor that has it."
     )
+    threads: int = Field(1, ge=1, le=256, description="torch's. More help only large batches on idle cores.")
 
 
 def load_recipe(name: str | Path) -> Recipe:
@@ -41,3 +42,8 @@ def load_recipe(name: str | Path) -> Recipe:
     path = files.named_file(name, SHIPPED, ".yaml")
     with files.place(name):
         return files.validate(Recipe, files.parse_yaml(files.read_text(path)))
+
+
+def recipe_for(budget: float) -> Recipe:
+    """Small networks learn soonest; large batches of fresh experience end best."""
+    return load_recipe("quick" if budget < 100 else "thorough")

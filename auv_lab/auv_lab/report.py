@@ -31,7 +31,9 @@ def write_report(recording: Path, page: Path, picture: Path | None = None) -> No
     events = _events(log, zero)
 
     facts = {"Vehicle": log.vehicle.name, "Duration": f"{np.ptp(track[:, 0]) if len(track) else 0:.0f} s"}
-    facts["Flown by"] = ", ".join(dict.fromkeys(s for s in commands.sources if f"/{s}_controller/command" in log.topics)) or "nobody"
+    facts["Flown by"] = (
+        ", ".join(dict.fromkeys(s for s in commands.sources if f"/{s}_controller/command" in log.topics)) or "nobody"
+    )
     facts["Fallbacks"] = str(max((status.fallbacks for _, status in log.messages("/status")), default=0))
     if np.isfinite(errors[:, 0]).any():
         facts["Off the leg"] = f"{np.nanmean(errors[:, 0]):.2f} m mean, {np.nanmax(errors[:, 0]):.2f} m most"
@@ -61,7 +63,15 @@ def write_report(recording: Path, page: Path, picture: Path | None = None) -> No
     }
     note = "Positions are the simulator's truth." if truth else "Positions are the vehicle's own odometry."
     note += "" if log.complete else " The recording was cut off; this is all that it holds."
-    pages.write_page(page, "page.html.jinja", pictures, title=f"Flight report: {recording.name}", note=note, facts=facts, tables=tables)
+    pages.write_page(
+        page,
+        "page.html.jinja",
+        pictures,
+        title=f"Flight report: {recording.name}",
+        note=note,
+        facts=facts,
+        tables=tables,
+    )
     if picture:
         picture.write_bytes(pictures["Track against plan"])
 
@@ -99,7 +109,9 @@ def _pose(odometry: Any) -> list[float]:
 
 def _errors(log: FlightLog, track: Array) -> Array:
     """For each point of the track: metres off the leg, degrees off the heading, and the leg's z."""
-    legs = log.table("/reference", lambda r: [*_xyz(r.start), *_xyz(r.end), r.speed, r.end_speed, r.heading, r.arming > 0])
+    legs = log.table(
+        "/reference", lambda r: [*_xyz(r.start), *_xyz(r.end), r.speed, r.end_speed, r.heading, r.arming > 0]
+    )
     errors = np.full((len(track), 3), np.nan)
     if not len(legs):
         return errors

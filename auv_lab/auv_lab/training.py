@@ -38,6 +38,10 @@ class Trainer:
             raise InputError("--device cuda: this build of torch finds no CUDA device")
         torch.manual_seed(seed)
         torch.set_flush_denormal(True)
+        torch.set_num_threads(recipe.threads)
+        if recipe.precision == "auto":
+            native = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+            recipe = recipe.model_copy(update={"precision": "bfloat16" if native else "float32"})
         self.vehicle, self.recipe, self.seed = vehicle, recipe, seed
         self.seconds, self.mean_reward = 0.0, 0.0
         self._device = device

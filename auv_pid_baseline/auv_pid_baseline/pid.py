@@ -121,9 +121,7 @@ def _wrench(
         # back positively on a vehicle with less drag than its file says.
         drag = dynamics.damping(model, 0, add(v, limit(error, 0.1 * speed), 1.0))
         static, _ = dynamics.restoring(model, q, 1.0)
-        coupled, upset = dynamics.times(
-            model, dynamics.MASS, ZERO, scale(vec(state, DISTURBANCE + 3), -gains[7])
-        )
+        coupled, upset = dynamics.times(model, dynamics.MASS, ZERO, scale(vec(state, DISTURBANCE + 3), -gains[7]))
         force = sub(add(add(force, inertial, 1.0), add(drag, coupled, 1.0), 1.0), static)
         upset = add(upset, munk, 1.0)
         torque = add(add(torque, upset, gains[8]), up, (1.0 - gains[8]) * dot(upset, up))

@@ -25,8 +25,7 @@ class Preloader(Generic[T]):
         self.ready: Job[T] | None = None  # the outcome, while its request is being handled
         self._names, self._load = names, load
         self._worker = ThreadPoolExecutor(1)
-        self._waiting: dict[Job[T], Future] = {}
-        self._wake = node.create_guard_condition(self._resume)
+        self._node = node
         group = MutuallyExclusiveCallbackGroup()
         for service in node.services:
             if service.srv_name.endswith(("/set_parameters", "/set_parameters_atomically")):
@@ -38,9 +37,8 @@ class Preloader(Generic[T]):
         async def callback(request: Any, response: Any) -> Any:
             given = map(Parameter.from_parameter_msg, request.parameters)
             if changes := {each.name: plain(each.value) for each in given if each.name in self._names}:
-                job = self._worker.submit(self._load, changes)
-                self._waiting[job] = loaded = Future()
-                job.add_done_callback(lambda _: self._wake.trigger())
+                job, loaded = self._worker.submit(self._load, changes), Future()
+                job.add_done_callback(lambda _: self._node.executor.create_task(loaded.set_result, None))
                 await loaded
                 self.ready = job
             try:
@@ -49,7 +47,3 @@ class Preloader(Generic[T]):
                 self.ready = None
 
         return callback
-
-    def _resume(self) -> None:
-        for job in [job for job in self._waiting if job.done()]:
-            self._waiting.pop(job).set_result(None)

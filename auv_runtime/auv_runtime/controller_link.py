@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
@@ -18,13 +19,15 @@ class ControllerLink:
     """Each start of a controller is brought to active once. After that its lifecycle is the
     operator's, so one that was deactivated on purpose stays so."""
 
-    def __init__(self, node: Node, name: str, changed: Callable[[str, ControllerStatus, ControllerStatus], None]) -> None:
+    def __init__(
+        self, node: Node, name: str, changed: Callable[[str, ControllerStatus, ControllerStatus], None]
+    ) -> None:
         self.status = ControllerStatus()
         self._name, self._changed = name, changed
         self._was_active = False
         self._asked_at = -_RETRY
         self._client = node.create_client(ChangeState, f"{name}_controller/change_state")
-        self._request = None
+        self._request: Any = None
         node.create_subscription(ControllerStatus, f"{name}_controller/status", self._on_status, LATCHED)
 
     def bring_up(self) -> None:

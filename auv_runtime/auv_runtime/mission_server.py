@@ -104,7 +104,8 @@ class MissionServer(Component[MissionSettings]):
         route = self._route
         doing = "holding" if self.status.armed else "idle"
         if route:
-            doing = f"{'paused before' if self._waiting else 'going to'} waypoint {route.reached + 1} of {len(route.waypoints)}"
+            doing = "paused before" if self._waiting else "going to"
+            doing += f" waypoint {route.reached + 1} of {len(route.waypoints)}"
         return Health(WARN if self._problem else OK, doing, {"last_problem": self._problem})
 
     @property
@@ -150,7 +151,7 @@ class MissionServer(Component[MissionSettings]):
         self._problem = problem
         self.get_logger().warning(problem)
 
-    async def _execute(self, handle: ServerGoalHandle) -> Result:
+    async def _execute(self, handle: ServerGoalHandle) -> Any:
         """Every goal is accepted, so that a refusal can be a result with a number and a reason."""
         try:
             if handle.is_cancel_requested:
@@ -248,7 +249,10 @@ class MissionServer(Component[MissionSettings]):
                 if interrupted:
                     route.rejoin(position)
                 self._hold = None
+                before = route.reached
                 route.advance(position, self._yaw, dt, self._pace)
+                if route.reached > before:
+                    self.get_logger().info(f"reached waypoint {route.reached} of {len(route.waypoints)}")
                 leg = route.leg(self._pace)
                 if not route.finished:
                     return leg

@@ -12,7 +12,7 @@ from rclpy.parameter import Parameter
 from auv_core import files
 from auv_core.files import InputError
 from auv_core.odometry import OdometryGate, TwistFrame
-from auv_core.settings import Settings, describe, setting
+from auv_core.settings import Description, Settings, describe, setting
 from auv_runtime.store import Store
 
 Apply = Callable[[], None]
@@ -46,6 +46,13 @@ def _given(parameters: Iterable[Parameter]) -> dict[str, Any]:
     return {each.name: plain(each.value) for each in parameters}
 
 
+def _descriptor(each: Description) -> ParameterDescriptor:
+    """Typing is left to the model, which takes 50 for 50.0 and [1, 0] for [1.0, 0.0]."""
+    limits = ", ".join(filter(None, [each.kind, each.allowed, "" if each.live else "not live"]))
+    text = each.text + (f" [{each.unit}]" if each.unit else "")
+    return ParameterDescriptor(description=text, additional_constraints=limits, dynamic_typing=True)
+
+
 class Parameters(Generic[S]):
     """`prepare` gets the whole candidate and the changed names. It raises InputError to refuse, and
     otherwise returns what applies the change; until that is called, nothing has changed."""
@@ -56,15 +63,7 @@ class Parameters(Generic[S]):
         self._node, self._prepare, self._running = node, prepare, running
         self._fixed = {each.name for each in describe(model) if not each.live}
         self._pending: tuple[S, Apply] | None = None
-        declared = [
-            # Typing is left to the model, which takes 50 for 50.0 and [1, 0] for [1.0, 0.0].
-            node.declare_parameter(each.name, each.default, ParameterDescriptor(
-                description=each.text + (f" [{each.unit}]" if each.unit else ""),
-                additional_constraints=", ".join(filter(None, [each.kind, each.allowed, "" if each.live else "not live"])),
-                dynamic_typing=True,
-            ))
-            for each in describe(model)
-        ]  # fmt: skip
+        declared = [node.declare_parameter(each.name, each.default, _descriptor(each)) for each in describe(model)]
         with files.place(f"parameters of {node.get_name()}"):
             self.values = files.validate(model, {k: v for k, v in _given(declared).items() if v is not None})
         self._launched = self.values.model_dump()

@@ -28,6 +28,7 @@ from auv_runtime.recording import Recording
 
 FORMAT = 1
 _STREAM = QoSProfile(depth=200, reliability=ReliabilityPolicy.BEST_EFFORT)  # can never hold a writer back
+_READERS = ((ListParameters, "list_parameters"), (GetParameters, "get_parameters"))
 _EVENTS = "/parameter_events"
 
 
@@ -45,7 +46,9 @@ class Recorder(Component[RecorderSettings]):
         streams = {"odom": Odometry, "ground_truth": Odometry, "thruster_command": ThrusterCommand}
         streams |= {"goal_pose": PoseStamped, "abort": Bool, "/diagnostics": DiagnosticArray}
         streams |= {f"{name}/command": ControllerCommand for name in names}
-        latched = {"status": Status, "reference": Reference, "plan": Plan} | {f"{name}/status": ControllerStatus for name in names}
+        latched = {"status": Status, "reference": Reference, "plan": Plan} | {
+            f"{name}/status": ControllerStatus for name in names
+        }
         topics = {"/" + topic.lstrip("/"): kind for topic, kind in (streams | latched).items()}
         figures = {each.name: getattr(vehicle, each.name) for each in fields(vehicle)}
         metadata = {"format": str(FORMAT), "vehicle": json.dumps(figures, default=_jsonable)}
@@ -62,9 +65,9 @@ class Recorder(Component[RecorderSettings]):
             self.create_subscription(kind, topic, partial(self._add, "/" + topic.lstrip("/")), quality, raw=True)
         self.create_subscription(ParameterEvent, _EVENTS, self._on_event, 200, raw=True)
         self._unread = {
-            name: (self.create_client(ListParameters, f"{name}/list_parameters"), self.create_client(GetParameters, f"{name}/get_parameters"))
+            name: [self.create_client(kind, f"{name}/{service}") for kind, service in _READERS]
             for name in ("supervisor", "mission", "thruster_driver", "simulator", *names)
-        }  # fmt: skip
+        }
         self.every(0.2, self._read_parameters)
 
     def stop(self) -> None:

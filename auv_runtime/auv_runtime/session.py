@@ -1,6 +1,5 @@
 """Runs nodes in this process until a signal, and stops them while they can still speak."""
 
-import os
 import signal
 import time
 from collections.abc import Callable, Sequence
@@ -8,7 +7,7 @@ from types import TracebackType
 from typing import Any, TypeVar
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
@@ -22,18 +21,15 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 class Session:
     """rclpy's own signal handlers would shut the context down before zero thrust could be sent."""
 
-    def __init__(self, arguments: Sequence[str] = (), **node_options: Any) -> None:
+    def __init__(self, arguments: Sequence[str] = (), hurried: bool = False, **node_options: Any) -> None:
+        """`hurried` takes rclpy's experimental executor, which flies a simulation twice as fast."""
         self.interrupted = False
         self.context = rclpy.Context()
         try:
             rclpy.init(args=["auv", *arguments], context=self.context, signal_handler_options=SignalHandlerOptions.NO)
         except RuntimeError as error:
             raise InputError(f"--ros-args: {str(error).split(', at ')[0]}") from None
-        if os.environ.get("EV"):
-            from rclpy.experimental import EventsExecutor
-            self.executor = EventsExecutor(context=self.context)
-        else:
-            self.executor = SingleThreadedExecutor(context=self.context)
+        self.executor = _events_executor(self.context) if hurried else SingleThreadedExecutor(context=self.context)
         self._options = node_options
         self._nodes: list[Node] = []
         self._handlers = [signal.signal(number, self._interrupt) for number in _SIGNALS]
@@ -56,7 +52,9 @@ class Session:
     def __enter__(self) -> "Session":
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
         try:
             components = [node for node in self._nodes if isinstance(node, Component)]
             for node in components:
@@ -76,3 +74,9 @@ class Session:
 
     def _interrupt(self, *_: object) -> None:
         self.interrupted = True
+
+
+def _events_executor(context: rclpy.Context) -> Executor:
+    from rclpy.experimental import EventsExecutor  # a vehicle must not depend on it
+
+    return EventsExecutor(context=context)

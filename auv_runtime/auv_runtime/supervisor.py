@@ -60,7 +60,9 @@ class Supervisor(Component[SupervisorSettings]):
         self.create_subscription(Odometry, "odom", self._on_odometry, SENSOR)
         self.links = {name: ControllerLink(self, name, self._on_controller) for name in self.settings.controllers}
         for name in self.links:
-            self.create_subscription(ControllerCommand, f"{name}_controller/command", partial(self._on_command, name), NEWEST)
+            self.create_subscription(
+                ControllerCommand, f"{name}_controller/command", partial(self._on_command, name), NEWEST
+            )
         self.create_subscription(DriverStatus, "thruster_driver/status", self._on_driver, LATCHED)
         self.create_subscription(Bool, "abort", lambda raised: self._on_abort(raised.data), SENSOR)
         self.create_subscription(Empty, "heartbeat", lambda _: self.rules.heartbeat(self._time.now()), SENSOR)
@@ -202,7 +204,9 @@ class Supervisor(Component[SupervisorSettings]):
             self._send(zero)
 
     def _arm_once(self, now: float) -> None:
-        starting = any(each.fault and not self.links[name].status.error for name, each in self.rules.arbiter.candidates.items())
+        starting = any(
+            each.fault and not self.links[name].status.error for name, each in self.rules.arbiter.candidates.items()
+        )
         if not (starting or self.rules.not_ready(now)):
             self.rules.arm(now)
 
@@ -229,7 +233,7 @@ class Supervisor(Component[SupervisorSettings]):
     def _announce(self, always: bool = False) -> None:
         rules, settings = self.rules, self.settings
         driver, controller = rules.driver * rules.driving, rules.arbiter.active * rules.arbiter.healthy
-        facts = (rules.armed, rules.emergency_stop, rules.arming, driver, controller, rules.last_fault)
+        facts: tuple[Any, ...] = (rules.armed, rules.emergency_stop, rules.arming, driver, controller, rules.last_fault)
         facts += (rules.fallbacks, rules.response, rules.navigation_lost, rules.odometry_fault, settings)
         if facts == self._announced and not always:
             return

@@ -48,6 +48,8 @@ class Card(files.Strict):
     features: list[str] = Field(min_length=1)
     period: float = Field(ge=0.001, le=1)
     training: dict[str, Any] = {}
+    probes: list[list[float]] = []  # rows of features, and the thrust that the trainer gave for them
+    answers: list[list[float]] = []
 
     def metadata(self) -> dict[str, str]:
         return {_PREFIX + key: json.dumps(value) for key, value in self.model_dump(mode="json").items()}

@@ -23,7 +23,9 @@ class SacController(ControllerNode[SacSettings]):
 
     def make_law(self, settings: SacSettings) -> Controller:
         path, provider = Path(settings.policy).expanduser(), settings.execution_provider
-        return PolicyLaw(self.vehicle, Policy(path, provider) if settings.policy else shipped_policy(self.vehicle, provider))
+        return PolicyLaw(
+            self.vehicle, Policy(path, provider) if settings.policy else shipped_policy(self.vehicle, provider)
+        )
 
     def describe(self) -> str:
         law = self.loop.law

@@ -5,6 +5,7 @@ and noise, whatever the batch size and however long its other episodes last.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +55,8 @@ def noise(source: np.uint64, index: int, low: float, high: float) -> tuple[float
 
 def episode_keys(seed: int, episodes: NDArray[np.int64]) -> Keys:
     base = np.random.SeedSequence(seed).generate_state(1, np.uint64)
-    return np.asarray(_mix(base + _mix(episodes.astype(np.uint64))))  # type: ignore[arg-type]
+    numbers: Any = episodes.astype(np.uint64)
+    return np.asarray(_mix(base[0] + _mix(numbers)))
 
 
 def uniforms(keys: Keys, purpose: int, width: int) -> Array:

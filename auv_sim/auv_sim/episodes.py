@@ -24,6 +24,7 @@ class Ending(IntEnum):
     SUCCESS = 1
     COLLISION = 2
     TIMEOUT = 3
+    FALLBACK = 4  # through the ROS nodes, another controller took over
 
 
 def draw_goals(protocol: Protocol, keys: draws.Keys) -> Array:

@@ -17,8 +17,9 @@ from auv_core.topics import thruster_topic
 from auv_core.vehicle import load_vehicle
 from auv_interfaces.msg import ThrusterCommand
 from auv_runtime import messages
+from auv_runtime.clock import DeadlineClock
 from auv_runtime.component import OK, Component, Health
-from auv_runtime.messages import RELIABLE
+from auv_runtime.messages import NEWEST, RELIABLE
 from auv_runtime.meter import Meter
 from auv_runtime.parameters import Apply, Common
 from auv_sim import draws
@@ -68,7 +69,7 @@ class SimulatorNode(Component[SimulatorSettings]):
         self.frozen = False  # time runs, but the vehicle waits: for a flight that begins on arming
         self.on_step: Callable[[], None] = lambda: None
         self._steps = 0
-        self._thrust, self._heard = np.zeros((1, count)), np.full(count, -math.inf)  # and at which step
+        self.thrust, self._heard = np.zeros((1, count)), np.full(count, -math.inf)  # and at which step
         self._answer: list[float] | None = None
         self._due, self._expecting, self._listening = 0.0, False, False
         self._rate = Meter()
@@ -120,14 +121,13 @@ class SimulatorNode(Component[SimulatorSettings]):
     def stop(self) -> None:
         self._timer.cancel()
         self.frozen = True
-        self.world.plant.close()
 
     def health(self) -> Health:
         values = {"time": self.time, "real_time_factor": self._rate.read()[0] * self.world.dt}
         return Health(OK, self.settings.simulator, values)
 
     def _on_thrust(self, index: int, thrust: Float64) -> None:
-        self._thrust[0, index] = thrust.data if math.isfinite(thrust.data) else 0.0
+        self.thrust[0, index] = thrust.data if math.isfinite(thrust.data) else 0.0
         self._heard[index] = self._steps
         self._step_if_answered()
 
@@ -139,7 +139,7 @@ class SimulatorNode(Component[SimulatorSettings]):
     def _step_if_answered(self) -> None:
         """In lockstep, the answer must have come through the driver: as it is, or as its zeros."""
         if self._answer is not None and not self.settings.real_time_factor and self._heard.min() == self._steps:
-            thrust = self._thrust[0].tolist()
+            thrust = self.thrust[0].tolist()
             if thrust == self._answer or not any(thrust):
                 self._step()
 
@@ -153,7 +153,7 @@ class SimulatorNode(Component[SimulatorSettings]):
             self._listening = self._answer is not None
         if not self.frozen:
             alive = (self._steps - self._heard) * world.dt < THRUST_TIMEOUT - 1e-9
-            world.step(self._thrust * alive)
+            world.step(self.thrust * alive)
         self._steps, self._answer = self._steps + 1, None
         self._odometry.header.stamp = stamp = messages.stamp_of(self.time)
         self._clock_out.publish(Clock(clock=stamp))
@@ -170,3 +170,28 @@ class SimulatorNode(Component[SimulatorSettings]):
         self._rate.add()
         if not self.frozen:
             self.on_step()
+
+
+class ThrustCutoff(Component[Common]):
+    """Gazebo's thrusters never time out. Beside ros_gz_bridge, this stops them as hardware would."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("thrust_cutoff", Common, **options)
+        topics = [thruster_topic(index) for index in range(self.load_vehicle().thrusters)]
+        self._time = DeadlineClock(self)
+        self._heard = [-math.inf] * len(topics)
+        self._out = [self.create_publisher(Float64, topic, RELIABLE) for topic in topics]
+        for index, topic in enumerate(topics):
+            self.create_subscription(Float64, topic, partial(self._on_thrust, index), NEWEST, raw=True)
+        self.every(0.05, self._watch)
+
+    def health(self) -> Health:
+        return Health(OK, "watching", {})
+
+    def _on_thrust(self, index: int, _: bytes) -> None:
+        self._heard[index] = self._time.now()
+
+    def _watch(self) -> None:
+        for publisher, heard in zip(self._out, self._heard, strict=True):
+            if self._time.now() - heard > THRUST_TIMEOUT - 0.05:
+                publisher.publish(Float64(data=0.0))

@@ -18,7 +18,6 @@ class Plant(Protocol):
     """Rigid bodies in water. Thruster lag, noise and sensors are the `World`'s, for every plant."""
 
     state: Array  # a state row for each vehicle
-    reported: Array  # the same, as the plant's own odometry gives it
 
     def place(self, rows: Mask, state: Array) -> None:
         """Put those vehicles at rest in new poses."""
@@ -29,12 +28,10 @@ class Plant(Protocol):
     def step(self, thrust: Array, current: Array, dt: float) -> None:
         """Advance by `dt`. `thrust` is vehicles x equal parts of `dt` x thrusters."""
 
-    def close(self) -> None: ...
-
 
 class BuiltinPlant:
     def __init__(self, vehicle: Vehicle, count: int = 1) -> None:
-        self.state = self.reported = np.zeros((count, STATE_SIZE))
+        self.state = np.zeros((count, STATE_SIZE))
         self.state[:, ATTITUDE + 3] = 1.0
         self._vehicle = vehicle
         self._models = np.repeat(dynamics.pack_models(vehicle), count, axis=0)
@@ -48,9 +45,6 @@ class BuiltinPlant:
 
     def step(self, thrust: Array, current: Array, dt: float) -> None:
         _integrate(self.state, thrust, current, self._models, self._columns, dt)
-
-    def close(self) -> None:
-        """It holds nothing."""
 
 
 def longest_step(vehicle: Vehicle) -> float:

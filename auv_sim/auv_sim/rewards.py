@@ -29,7 +29,7 @@ def speed(step: Step) -> Array:
     about what it costs in energy, so that saving energy does not mean dawdling."""
     wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
     excess = step.scores[:, episodes.SPEED] / step.vehicle.speed_scale - wanted
-    slack, price = 0.015 + 0.1 * wanted, np.minimum(2.8 * wanted**2, 0.75) + 2.0 * np.maximum(wanted - 1.0, 0.0)
+    slack, price = 0.015 + 0.1 * wanted, np.minimum(2.8 * wanted**2, 0.75) + 3.5 * np.maximum(wanted - 1.0, 0.0)
     out_of_reach = (1.0 + price) * np.maximum(wanted - 0.85, 0.0)
     return np.asarray(np.hypot(excess, slack) - slack - price * excess - out_of_reach)
 
@@ -38,7 +38,9 @@ def track(step: Step) -> Array:
     """Off the leg, counting most when nearly at rest or flat out, and levelling off far from it."""
     miss = step.scores[:, episodes.MISS] / step.vehicle.length_scale
     wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
-    return np.asarray(miss / (1.0 + 0.5 * miss) * (1.0 + 4.0 / (1.0 + (wanted / 0.15) ** 2) + np.maximum(wanted - 0.5, 0.0) * 2.0))
+    return np.asarray(
+        miss / (1.0 + 0.5 * miss) * (1.0 + 4.0 / (1.0 + (wanted / 0.15) ** 2) + np.maximum(wanted - 0.5, 0.0) * 3.5)
+    )
 
 
 def heading(step: Step) -> Array:
@@ -47,9 +49,9 @@ def heading(step: Step) -> Array:
 
 
 def tilt(step: Step) -> Array:
-    """Leaning past 15 degrees."""
+    """Leaning past 15 degrees, and much more so past 23."""
     excess = np.maximum(step.scores[:, episodes.TILT] - 0.26, 0.0)
-    return np.asarray(excess * excess / (0.15 + excess))
+    return np.asarray(excess * excess / (0.15 + excess) + 1.5 * np.clip(excess - 0.14, 0.0, 0.3))
 
 
 def spin(step: Step) -> Array:
@@ -70,7 +72,15 @@ def roughness(step: Step) -> Array:
 
 
 COSTS: dict[str, Cost] = {c.__name__: c for c in (speed, track, heading, tilt, spin, energy, roughness)}
-DEFAULT_WEIGHTS = {"speed": 3.0, "track": 0.35, "heading": 1.5, "tilt": 8.0, "spin": 0.03, "energy": 2.6, "roughness": 1.2}
+DEFAULT_WEIGHTS = {
+    "speed": 3.0,
+    "track": 0.35,
+    "heading": 1.5,
+    "tilt": 8.0,
+    "spin": 0.03,
+    "energy": 2.6,
+    "roughness": 1.2,
+}
 
 
 class Reward:

@@ -90,7 +90,7 @@ class WaypointTask:
 
     def _endings(self) -> Array:
         world = self.world
-        return episodes.endings(world.protocol, world.state, self.scores, world.ticks * world.dt)
+        return episodes.endings(world.protocol, world.state, self.scores, world.time)
 
     def _score(self) -> None:
         episodes.score(self.scores, self.world.state, self.reference, self.world.current, self.vehicle.scales)
@@ -131,7 +131,7 @@ class MissionTask(WaypointTask):
         episodes.score(self.scores, believed, reference, self.world.current, self.vehicle.scales)
 
     def _endings(self) -> Array:
-        time, length = self.world.ticks * self.world.dt, self.vehicle.length_scale
+        time, length = self.world.time, self.vehicle.length_scale
         lost = (self.scores[:, episodes.MISS] > 3 * length) | (self.scores[:, episodes.TILT] > 1.5)
         self._spent = lost | (time >= self.world.protocol.duration)
         is_leg = self.reference[:, guidance.START] != self.reference[:, guidance.END]
@@ -157,4 +157,4 @@ class MissionTask(WaypointTask):
         end_speed = np.where(hold, 0.0, speed * np.clip(3 * u[13] - 0.9, 0.0, 1.0))
         end = start + extent[:, None] * direction
         self.reference[rows] = np.column_stack([start, end, speed, end_speed, heading, np.zeros_like(speed)])
-        self._leg_ends[rows] = self.world.ticks[rows] * self.world.dt + 11 * time
+        self._leg_ends[rows] = self.world.time[rows] + 11 * time

@@ -44,6 +44,11 @@ class World:
     def state(self) -> Array:
         return self.plant.state
 
+    @property
+    def time(self) -> Array:
+        """Of each episode, in seconds."""
+        return np.asarray(self.ticks * self.dt, dtype=float)
+
     def reset(self, rows: Mask, keys: draws.Keys, position: Array | None = None, yaw: float | None = None) -> None:
         """Start the episodes that `keys` name in those rows: at rest, level, at any yaw unless told."""
         protocol = self.protocol
@@ -88,7 +93,7 @@ class World:
         p = self.protocol
         spans = np.array([*p.current_speed, *p.current_azimuth, *p.current_elevation], dtype=float)
         _flow(self.current, self.keys, self.ticks, spans, self.dt / p.current_period)
-        return self.sensors.read(self.plant.reported, self.keys, self.ticks, p, rows)
+        return self.sensors.read(self.state, self.keys, self.ticks, p, rows)
 
 
 @kernel(outputs=1, on_board=False)

@@ -43,7 +43,9 @@ def fly(
     folder = out or Path("runs") / time.strftime("%Y%m%d-%H%M%S")
     parameters = {"plant": plant, "current": list(current or []), "seed": seed, "real_time_factor": float(realtime)}
     chosen = stack.Stack(vehicle, controller, sim.value, parameters | {"recording": str(folder / "flight.mcap")})
-    plan = checking.flyable_mission(mission or checking.EXAMPLES / "survey.yaml", chosen.vehicle, datum and Datum(*datum))
+    plan = checking.flyable_mission(
+        mission or checking.example(chosen.vehicle), chosen.vehicle, datum and Datum(*datum)
+    )
     for each in plan.ignored:
         note(f"not flown: {each}")
     if not network:
@@ -61,7 +63,7 @@ def fly(
     except (InputError, OSError) as error:
         note(f"no report: {error}")
     text = (
-        "Reached {reached} of {waypoints} waypoints with {controller} in {duration:.0f} s, with {fallbacks} fallbacks.\n"
+        "Reached {reached} of {waypoints} waypoints with {controller} in {duration:.0f} s; {fallbacks} fallbacks.\n"
         "Mean deviation {mean_deviation:.2f} m; energy {energy:.1f} s at one thruster's full power"
     ).format(**summary)
     text += f" ({summary['watt_hours']:.2f} Wh)." if "watt_hours" in summary else "."
@@ -80,6 +82,7 @@ def up(
     sim: Annotated[SimOrNone, Option(help="none waits for a real vehicle's odom.")] = SimOrNone.builtin,
     plant: options.Plant = "",
     arm: Annotated[bool, Option("--arm", help="Arm as soon as everything is ready.")] = False,
+    mission: Annotated[str, Option(help="In simulation: arm and fly this file, or 'example', then hold.")] = "",
     record: Annotated[str, Option(metavar="PATH", help="Record to this MCAP file, or into this folder.")] = "",
     network: options.Network = False,
 ) -> None:
@@ -92,12 +95,26 @@ def up(
         raise InputError("--sim none drives a real vehicle, so it needs --vehicle")
     if real and plant:
         raise InputError("--plant changes the simulated vehicle, and --sim none has none")
-    parameters = {"plant": plant, "arm": arm, "recording": record}
-    chosen = stack.Stack(vehicle or "rexrov2", controller or ("pid" if real else "sac"), sim.value, parameters)
+    if real and mission:
+        raise InputError("--mission is for simulation; on a vehicle, use 'auv arm' and then 'auv send'")
+    parameters = {"plant": plant, "arm": arm or bool(mission), "recording": record}
+    chosen = stack.Stack(
+        vehicle or "rexrov2", controller or ("pid" if real else "sac"), sim.value, parameters, not real
+    )
+    if mission:
+        from auv_bringup import checking, flight
+
+        plan = checking.flyable_mission(
+            checking.example(chosen.vehicle) if mission == "example" else Path(mission), chosen.vehicle
+        )
+        chosen.parameters["start"] = list(flight.start_for(plan.waypoints, chosen.vehicle))
     if not real and not network:
         stack.stay_on_loopback()
-    with chosen.running(ros_arguments(context), driver_apart=True) as (session, _):
-        note(f"{chosen.vehicle.name} is up, {'arming when ready' if arm else 'disarmed'}. Try 'auv status'; Ctrl-C stops it.")
+    with chosen.running(ros_arguments(context), driver_apart=True) as (session, nodes):
+        state = "arming when ready" if parameters["arm"] else "disarmed"
+        note(f"{chosen.vehicle.name} is up, {state}. Try 'auv status'; Ctrl-C stops it.")
+        if mission:
+            flight.arm_in_simulation(session, nodes).send(plan.waypoints)
         session.spin()
 
 

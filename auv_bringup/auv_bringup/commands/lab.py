@@ -32,7 +32,9 @@ def train(
     out: Annotated[Path, Option(help="Gets policy.onnx and a checkpoint.")],
     vehicle: options.VehicleName = "rexrov2",
     budget: Annotated[float | None, Option(metavar="SECONDS", min=1, help="Wall time; 300 if left out.")] = None,
-    updates: Annotated[int | None, Option(min=1, help="Stop at this many updates, which repeats a run exactly.")] = None,
+    updates: Annotated[
+        int | None, Option(min=1, help="Stop at this many updates, which repeats a run exactly.")
+    ] = None,
     seed: options.Seed = 0,
     config: Annotated[str, Option(help="A recipe: quick, thorough or a file. By default it suits the budget.")] = "",
     resume: Annotated[bool, Option("--resume", help="Carry on from the checkpoint in --out.")] = False,
@@ -54,7 +56,9 @@ def train(
         raise InputError(f"{out}: already holds a policy; choose another --out, or add --resume")
     else:
         trainer = training.Trainer(chosen, recipe or recipe_for(seconds), seed, device.value)
-    training.train(trainer, out, lambda: max((time.monotonic() - began) / seconds, trainer.sac.updates / (updates or math.inf)))
+    training.train(
+        trainer, out, lambda: max((time.monotonic() - began) / seconds, trainer.sac.updates / (updates or math.inf))
+    )
     print(f"Wrote {out / training.POLICY} after {trainer.sac.updates} updates.")
     print(f"Next: auv evaluate --vehicle {vehicle} --controller {out / training.POLICY}")
 

@@ -58,7 +58,16 @@ def status(
     facts: dict[str, Any] = {"nodes": nodes}
     lines = ["The supervisor is not running."] * (state is None and not node)
     if state is not None and not node:
-        names = ("armed", "emergency_stop", "controller", "fallbacks", "last_fault", "not_ready", "response", "navigation_lost")
+        names = (
+            "armed",
+            "emergency_stop",
+            "controller",
+            "fallbacks",
+            "last_fault",
+            "not_ready",
+            "response",
+            "navigation_lost",
+        )
         facts |= {name: getattr(state, name) for name in names}
         mode = "EMERGENCY STOP" if state.emergency_stop else "Armed" if state.armed else "Disarmed"
         lines = [f"{mode}; controller {state.controller or 'none'}; {state.fallbacks} fallbacks"]
@@ -73,7 +82,9 @@ def status(
 @app.command("set", context_settings={"ignore_unknown_options": True})
 def set_(
     node: Annotated[str, Argument(help="Such as supervisor, mission, pid, sac or simulator.")],
-    changes: Annotated[list[str], Argument(metavar="NAME VALUE...", help="Several are applied together, or not at all.")],
+    changes: Annotated[
+        list[str], Argument(metavar="NAME VALUE...", help="Several are applied together, or not at all.")
+    ],
     namespace: Namespace = "",
 ) -> None:
     """Change a parameter of a running node."""
@@ -134,7 +145,10 @@ def send(
         if plan.datum:
             datum = operator.parameters_of("mission")["datum"]
             if not datum and not operator.parameters_of("mission")["use_sim_time"]:
-                raise InputError(f"{mission}: is geographic, so it needs the navigation filter's datum: auv set mission datum '[LAT, LON]'")
+                raise InputError(
+                    f"{mission}: is geographic, so it needs the navigation filter's datum: "
+                    "auv set mission datum '[LAT, LON]'"
+                )
             plan = load_mission(mission, Datum(*datum)) if datum else plan
         for each in plan.ignored:
             note(f"not flown: {each}")

@@ -49,7 +49,12 @@ def read_wpl(text: str, datum: Datum | None) -> Mission:
                 raise InputError("its number, frame and command cannot be NaN")
         item = _Item(f"line {number}", int(row[2]), int(row[3]), row[4:11])
         # Ground stations write the home position as row 0: from sea level, and current or not under water.
-        if row[0] == 0 and item.frame in _SEA_LEVEL_FRAMES and item.command in (0, _WAYPOINT) and (row[1] or row[10] >= 0):
+        if (
+            row[0] == 0
+            and item.frame in _SEA_LEVEL_FRAMES
+            and item.command in (0, _WAYPOINT)
+            and (row[1] or row[10] >= 0)
+        ):
             ignored.append(f"line {number}: the home position")
         else:
             items.append(item)
@@ -114,7 +119,7 @@ def _fly(items: Iterable[_Item], name: str, datum: Datum | None, ignored: list[s
     waypoints: list[Waypoint] = []
     speed, heading = 0.0, math.nan
     for place, frame, command, params in items:
-        first, second, third, fourth = (0.0 if math.isnan(value) else value for value in params[:4])
+        first, second, _, fourth = (0.0 if math.isnan(value) else value for value in params[:4])
         if command in (_WAYPOINT, _SPLINE, _LOITER_TIME):
             with files.place(place):
                 position = _position(frame, params, waypoints[-1] if waypoints else None)
@@ -133,7 +138,9 @@ def _fly(items: Iterable[_Item], name: str, datum: Datum | None, ignored: list[s
         elif command in _FENCE_COMMANDS:
             raise InputError(f"{place}: {_FENCE}")
         else:
-            ignored.append(f"{place}: command {command}" + (f" ({_NOT_FLOWN[command]})" if command in _NOT_FLOWN else ""))
+            ignored.append(
+                f"{place}: command {command}" + (f" ({_NOT_FLOWN[command]})" if command in _NOT_FLOWN else "")
+            )
     if not math.isnan(heading):
         ignored.append("the last yaw command, which no waypoint follows")
     waypoints, datum = localise(waypoints, datum)

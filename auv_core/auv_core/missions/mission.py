@@ -39,6 +39,8 @@ def localise(waypoints: Sequence[Waypoint], datum: Datum | None) -> tuple[list[W
     east, north, up = pymap3d.geodetic2enu(latitude, longitude, np.zeros(len(z)), *datum, 0.0)
     if (far := (reach := np.linalg.norm([east, north, up], axis=0)) > MAX_RANGE).any():
         at = far.argmax()
-        raise InputError(f"waypoint {at + 1} is {reach[at] / 1e3:.0f} km from the datum; the limit is {MAX_RANGE / 1e3:g} km")
+        raise InputError(
+            f"waypoint {at + 1} is {reach[at] / 1e3:.0f} km from the datum; the limit is {MAX_RANGE / 1e3:g} km"
+        )
     points = zip(east.tolist(), north.tolist(), z.tolist(), strict=True)
     return [waypoint._replace(position=point) for waypoint, point in zip(waypoints, points, strict=True)], datum

@@ -25,7 +25,7 @@ _DEGREES = {"deg": 1.0, "degrees": 1.0, "\N{DEGREE SIGN}": 1.0}
 _ANGLE = {**dict.fromkeys(_DEGREES, math.pi / 180), "rad": 1.0, "radians": 1.0}
 _UNITS = {
     **dict.fromkeys(("x", "y", "z", "depth", "radius"), _LENGTH),
-    **dict.fromkeys(("latitude", "longitude"), {"": 1.0, **_DEGREES}),
+    **{name: {"": 1.0, **_DEGREES} for name in ("latitude", "longitude")},
     "speed": {"": 1.0, "ms": 1.0, "mps": 1.0, **dict.fromkeys(("kn", "kt", "knots"), 1852 / 3600)},
     "dwell": {"": 1.0, "s": 1.0, "sec": 1.0, "seconds": 1.0, "min": 60.0},
     "heading": _ANGLE,  # clockwise from north

@@ -39,7 +39,9 @@ def read(text: str) -> Mission:
         if entry.use_fixed_heading or (entry.use_fixed_heading is None and entry.heading is not None):
             heading = entry.heading or 0.0
             if abs(heading) > 2 * math.pi + 0.01:
-                raise InputError(f"waypoint {number}: the heading should be in radians, and {heading:g} looks like degrees")
+                raise InputError(
+                    f"waypoint {number}: the heading should be in radians, and {heading:g} looks like degrees"
+                )
         elif entry.heading:
             ignored.append(f"waypoint {number}: its heading, as use_fixed_heading is false")
         if ned:

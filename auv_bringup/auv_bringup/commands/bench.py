@@ -1,0 +1,127 @@
+"""Benchmarks, the on-device self-check, and the files for Gazebo."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from auv_bringup.commands import options
+from auv_bringup.commands.options import note, show
+
+app = typer.Typer()
+bench = typer.Typer()
+app.add_typer(bench, name="bench")
+
+
+def _show(result: dict[str, Any], as_json: bool) -> None:
+    import json
+
+    import yaml
+
+    rounded = json.loads(json.dumps(result), parse_float=lambda text: float(f"{float(text):.4g}"))
+    show(result, yaml.safe_dump(rounded, sort_keys=False, default_flow_style=None, width=110).rstrip(), as_json)
+
+
+@bench.callback(invoke_without_command=True)
+def quick(context: typer.Context, as_json: options.Json = False) -> None:
+    """Measure the stack. With no subcommand: latency, then throughput."""
+    if context.invoked_subcommand is None:
+        from auv_bringup.bench import latency
+        from auv_lab import throughput
+
+        _show({"latency": latency.measure("rexrov2", 500), "throughput": throughput.measure("rexrov2")}, as_json)
+
+
+@bench.command("latency")
+def latency_(
+    vehicle: options.VehicleName = "rexrov2",
+    ticks: Annotated[int, Option(min=10)] = 1000,
+    as_json: options.Json = False,
+) -> None:
+    """Odometry to thrust across processes, beside a bare rclpy relay; and each node's CPU and memory."""
+    from auv_bringup.bench import latency
+
+    _show(latency.measure(vehicle, ticks), as_json)
+
+
+@bench.command("throughput")
+def throughput_(vehicle: options.VehicleName = "rexrov2", as_json: options.Json = False) -> None:
+    """Task steps and evaluation episodes a second."""
+    from auv_lab import throughput
+
+    _show(throughput.measure(vehicle), as_json)
+
+
+@bench.command("soak")
+def soak_(
+    vehicle: options.VehicleName = "rexrov2",
+    hours: Annotated[float, Option(min=0, help="Simulated.")] = 24.0,
+    faults: Annotated[int, Option(min=1)] = 1000,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """A long flight through random faults and parameter changes."""
+    from auv_bringup.bench import soak
+
+    _show(result := soak.soak(vehicle, hours, faults, seed), as_json)
+    raise typer.Exit(bool(result["unsafe"] or result["false_fallbacks"]))
+
+
+@bench.command()
+def control(
+    vehicle: options.VehicleName = "rexrov2",
+    controller: options.ControllerName = "sac",
+    episodes: Annotated[int, Option(min=1, max=1_000_000)] = 10_000,
+    seed: options.Seed = 2027,
+    as_json: options.Json = False,
+) -> None:
+    """A policy against the PID: flat out, on energy, on station, and on a vehicle that is not its model."""
+    from auv_core.vehicle import load_vehicle
+    from auv_lab.comparison import compare
+
+    _show(compare(load_vehicle(vehicle), ["pid", controller], episodes, seed, note), as_json)
+
+
+@bench.command()
+def training(
+    trainer: Annotated[list[str] | None, Option(help="ours, sb3 or sbx; repeat for each. All if left out.")] = None,
+    seeds: Annotated[int, Option(min=1)] = 3,
+    limit: Annotated[float, Option(min=1, metavar="SECONDS", help="A run gives up after this long.")] = 900.0,
+    as_json: options.Json = False,
+) -> None:
+    """Time to a good policy, start-up included, beside Stable-Baselines3 and SBX."""
+    from auv_lab import race
+
+    _show(race.race(trainer or list(race.TRAINERS), seeds, limit, note), as_json)
+
+
+@app.command("selfcheck")
+def selfcheck_(
+    vehicle: options.VehicleName = "rexrov2",
+    controller: Annotated[str, Option(help="sac or an .onnx file.")] = "sac",
+    provider: Annotated[str, Option(help="onnxruntime's execution provider.")] = "CPUExecutionProvider",
+    as_json: options.Json = False,
+) -> None:
+    """Check on this machine that the policy gives its stored outputs, and how long control takes."""
+    from auv_bringup.selfcheck import selfcheck
+    from auv_core.vehicle import load_vehicle
+    from auv_sac_controller.policy import Policy, find_policy
+
+    chosen = load_vehicle(vehicle)
+    result = selfcheck(chosen, Policy(find_policy(controller, chosen).path, provider), provider)
+    _show(result if as_json else {key: value for key, value in result.items() if key != "thrust"}, as_json)
+    raise typer.Exit(not result["passed"])
+
+
+@app.command()
+def world(
+    out: Annotated[Path, Option(help="Gets ocean.sdf and bridge.yaml.")],
+    vehicle: options.VehicleName = "rexrov2",
+    namespace: Annotated[list[str] | None, Option(help="Repeat for several vehicles.")] = None,
+) -> None:
+    """Write the Gazebo world and the ros_gz_bridge configuration for a vehicle."""
+    from auv_core.vehicle import load_vehicle
+    from auv_sim.gazebo_world import write_files
+
+    print(*write_files(out, load_vehicle(vehicle), namespace or [""]), sep="\n")

@@ -1,0 +1,58 @@
+"""A protocol's episodes flown through the ROS nodes, each in a new stack. A fallback is a failure."""
+
+import math
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from auv_bringup import flight
+from auv_bringup.stack import Stack, stay_on_loopback
+from auv_core.files import InputError
+from auv_core.kernel import Array
+from auv_core.route import MAX_SPEED, Waypoint
+from auv_lab.evaluation import Tally, Trial
+from auv_sim import episodes
+from auv_sim.episodes import Ending
+
+
+def fly_episodes(trial: Trial, vehicle: str, controller: str, protocol: str, plant: str) -> dict[str, Array]:
+    if trial.protocol.station:
+        raise InputError(f"--ros flies to goals, and {protocol} holds station")
+    stay_on_loopback()
+    shared = {"protocol": protocol, "plant": plant, "seed": trial.seed, "arm": True, "real_time_factor": 0.0}
+    flown = []
+    for number in tqdm(range(trial.episodes), unit=" episodes", disable=None, leave=False):
+        stack = Stack(vehicle, controller, trial.simulator, shared | {"episode": number})
+        with stack.running(
+            ["--ros-args", "--log-level", "error"], hurried=True, namespace=flight.private_namespace()
+        ) as running:
+            flown.append(_fly(trial, *running))
+    return {name: np.concatenate([each[name] for each in flown]) for name in flown[0]}
+
+
+def _fly(trial: Trial, session: Any, nodes: dict[str, Any]) -> dict[str, Array]:
+    simulator, rules = nodes["simulator"], nodes["supervisor"].rules
+    world = simulator.world
+    reference = episodes.draw_references(world.protocol, world.keys, world.state, trial.speed)
+    tally, scores, ending = Tally(trial.vehicle, 1, world.dt), np.zeros((1, episodes.SCORE_SIZE)), np.zeros(1)
+
+    def step() -> None:
+        if not ending[0]:
+            episodes.score(scores, world.state, reference, world.current, trial.vehicle.scales)
+            tally.add(world, scores, simulator.thrust, np.ones(1), settled=False)
+            ending[:] = (
+                Ending.FALLBACK
+                if rules.fallbacks
+                else episodes.endings(world.protocol, world.state, scores, world.time)
+            )
+
+    operator = flight.arm_in_simulation(session, nodes)
+    simulator.on_step = step
+    # A second waypoint on the same line makes the first one to be flown through, as the protocol's is.
+    start, goal, speed = reference[0, :3], reference[0, 3:6], min(trial.speed, MAX_SPEED)
+    beyond = goal + (goal - start) * world.protocol.goal_radius / math.dist(start, goal)
+    operator.send([Waypoint(tuple(each), speed) for each in (goal, beyond) if each[2] < -trial.vehicle.floating_depth])
+    if not session.spin(lambda: ending[0]):
+        raise KeyboardInterrupt
+    return tally.totals | {"ending": ending}

@@ -1,0 +1,34 @@
+import os
+import sys
+
+os.environ |= {
+    "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+    "ROS_DOMAIN_ID": str(20 + os.getpid() % 80),
+    "GZ_IP": "127.0.0.1",
+    "GZ_PARTITION": f"test{os.getpid()}",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
+
+import hypothesis
+import pytest
+
+from auv_core.vehicle import load_vehicle
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_ros_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros"))
+
+
+@pytest.fixture(scope="session")
+def rexrov():
+    return load_vehicle("rexrov2")
+
+
+@pytest.fixture(scope="session")
+def bluerov():
+    return load_vehicle("bluerov2-heavy")

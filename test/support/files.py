@@ -1,0 +1,57 @@
+"""Files that tests read or make, and the command as a user runs it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import onnx
+import pytest
+import yaml
+
+from auv_core.vehicle import SHIPPED
+
+ROOT = Path(__file__).parents[2]
+HOVER = ROOT / "auv_bringup/auv_bringup/examples/hover-auv.yaml"
+AUV = [sys.executable, "-m", "auv_bringup"]
+
+
+def sample(name):
+    path = ROOT.parent / "shared" / "samples" / name
+    if not path.exists():
+        pytest.skip("the folder of other projects' sample files is not beside this checkout")
+    return path
+
+
+def write(folder, name, text):
+    (folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
+    return folder / name
+
+
+def edited_vehicle(folder, base="rexrov2", **changes):
+    """A shipped vehicle's file with keys changed; None removes one."""
+    data = yaml.safe_load((SHIPPED / f"{base}.yaml").read_text()) | changes
+    return write(folder, "vehicle.yaml", yaml.safe_dump({k: v for k, v in data.items() if v is not None}))
+
+
+def linear_policy(path, vehicle, weights, bias):
+    """A policy file whose thrust is `features @ weights + bias`, for making it misbehave."""
+    from auv_sac_controller.policy import shipped_policy
+
+    tensors = [onnx.numpy_helper.from_array(v.astype("float32"), n) for n, v in (("w", weights), ("b", bias))]
+    ends = [[onnx.helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, [None, None])] for n in ("x", "y")]
+    graph = onnx.helper.make_graph([onnx.helper.make_node("Gemm", ["x", "w", "b"], ["y"])], "test", *ends, tensors)
+    model = onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 17)])
+    onnx.helper.set_model_props(model, shipped_policy(vehicle).card.metadata())
+    onnx.save(model, path)
+    return str(path)
+
+
+def auv(*words, cwd=None):
+    return subprocess.run([*AUV, *map(str, words)], capture_output=True, text=True, cwd=cwd, timeout=280)
+
+
+def auv_json(*words):
+    done = auv(*words, "--json")
+    assert done.returncode == 0, done.stderr[-2000:]
+    return json.loads(done.stdout)
