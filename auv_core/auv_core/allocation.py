@@ -10,6 +10,8 @@ from auv_core.vehicle import Vehicle
 # When thrust runs short, heading is kept first and progress along the track is given up first.
 # Roll and pitch have buoyancy to fall back on.
 _PRIORITY = np.array([1.0, 1.0, 1.0, 0.5, 0.5, 3.0])
+# With an axis lost along with a thruster, position comes first and the heading goes.
+_CRIPPLED = np.array([1.0, 1.0, 1.0, 0.3, 0.3, 0.1])
 _ALONG_TRACK = 0.2
 _ECONOMY = 1e-6  # picks the least thrust among equal answers
 
@@ -25,8 +27,10 @@ class Allocator:
         self.matrix = vehicle.allocation * working
         self._high = vehicle.max_thrust * working * limit
         self._low = -vehicle.max_reverse * working * limit
-        arm = 0.25 * vehicle.length_scale
-        self._weights = (_PRIORITY * np.isin(range(6), list(rows)) / [1, 1, 1, arm, arm, arm]) ** 2
+        arms = np.repeat([1.0, 0.25 * vehicle.length_scale], 3)
+        whole, left = (np.linalg.matrix_rank(each.T / arms, 0.02) for each in (vehicle.allocation, self.matrix))
+        priority = _PRIORITY if left == whole else _CRIPPLED
+        self._weights = (priority * np.isin(range(6), list(rows)) / arms) ** 2
         self._gram = self.matrix.T * self._weights @ self.matrix + _ECONOMY * np.eye(vehicle.thrusters)
         self._inverse = np.linalg.solve(self._gram, self.matrix.T * self._weights).T
 

@@ -1,11 +1,12 @@
 """What a control law is, and the loop that runs one: the same in evaluation and on board."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from auv_core.kernel import Array
+from auv_core.kernel import Array, Mask
 from auv_core.state_filter import StateFilter
+from auv_core.thruster_watch import ThrusterWatch
 from auv_core.vehicle import Vehicle
 
 
@@ -22,6 +23,14 @@ class Controller(Protocol):
         """Thrust in newtons, given the thrust `applied` lately and the time since the last call."""
 
 
+@runtime_checkable
+class Allocating(Protocol):
+    """A law that can be told to do without thrusters."""
+
+    def avoid(self, thrusters: Mask) -> None:
+        """Leave out these thrusters, given as vehicles x thrusters."""
+
+
 class ControlLoop:
     """Filters each measurement, lets the law decide at its own period, and holds thrust between."""
 
@@ -29,6 +38,7 @@ class ControlLoop:
         self.law = law
         self.filter = StateFilter(vehicle, count)
         self.thrust = np.zeros((count, vehicle.thrusters))
+        self.watch = ThrusterWatch(vehicle, count)
         self.decided = False
         self._vehicle = vehicle
         self._steps = np.zeros(count)
@@ -56,3 +66,15 @@ class ControlLoop:
             self._due = max(self._due, -self.law.period / 2) + self.law.period
             self._elapsed = 0.0
         return self.thrust
+
+    def review(self, applied: Array) -> None:
+        """Look for dead thrusters, given what `observe` was. It can wait until the answer has gone."""
+        before = self.watch.dead
+        self.watch.update(self._measured, applied, float(self._steps[0]))
+        if (self.watch.dead != before).any() and isinstance(self.law, Allocating):
+            self.law.avoid(self.watch.dead)
+
+    def rest(self) -> None:
+        """Its output is not being used, so there is nothing to integrate or to find."""
+        self.law.reset()
+        self.watch.reset()

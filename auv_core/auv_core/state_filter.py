@@ -62,8 +62,11 @@ class StateFilter:
         """Above 1 it follows the measurements more closely; below 1 it is smoother."""
         length, speed, time = self._vehicle.scales
         period, trust = self._vehicle.odometry_period, bandwidth**4
+        # The more a vehicle's motion hangs on its drag, the figure least well known, the less the model is trusted.
+        slope = self._vehicle.linear_damping + 0.8 * speed * self._vehicle.quadratic_damping
+        doubt = max(1.0, time * slope[0] / self._vehicle.total_mass[0, 0])
         # Each group: the noise densities of position, velocity, acceleration and jerk.
-        linear = [0.06 * length, 0.04 * speed, 0.02 * speed / time**0.5, 0.12 * speed / time**1.5]
+        linear = [0.06 * length, 0.04 * speed, 0.02 * doubt * speed / time**0.5, 0.12 * doubt * speed / time**1.5]
         angular = [0.1, 0.1 / time, 0.06 / time**0.5 / time, 0.35 / time**1.5 / time]
         self._noise = np.square([linear, angular]) * [period, period, trust, trust]
 

@@ -175,7 +175,7 @@ class Supervision:
         A watch that is not `on_time` was held up itself, so it blames no controller yet.
         """
         rules = self.rules
-        if now - self._odometry_at > rules.odometry_timeout:
+        if now - self._odometry_at > rules.odometry_timeout + 1e-6:  # simulated time lands on it exactly
             problem = refusal or "it has stopped"
             if not self.odometry_fault:
                 self.fault(f"no usable odometry: {problem}")

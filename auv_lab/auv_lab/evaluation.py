@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from tqdm import tqdm
 
-from auv_core.controller import Controller, ControlLoop
+from auv_core.controller import Allocating, Controller, ControlLoop
 from auv_core.kernel import Array
 from auv_core.vehicle import Vehicle
 from auv_sim import draws, episodes
 from auv_sim.episodes import Ending
 from auv_sim.protocol import Protocol
-from auv_sim.world import Simulator, World
+from auv_sim.world import Simulator, World, check_plant
 
 STEP = 0.1  # s; the paper counts in these, whatever the controller's rate
 MAX_EPISODES = 1_000_000
@@ -35,6 +35,9 @@ class Trial:
     speed: float = math.inf
     plant: Vehicle | None = None  # the simulated vehicle, if it is not the controllers'
     simulator: Simulator = "builtin"
+
+    def __post_init__(self) -> None:
+        check_plant(self.plant or self.vehicle, self.vehicle)
 
 
 def fly_episodes(make: MakeController, trial: Trial, progress: bool = False) -> dict[str, Array]:
@@ -60,13 +63,15 @@ def _fly_batch(law: Controller, trial: Trial, keys: draws.Keys) -> dict[str, Arr
     reference = episodes.draw_references(protocol, keys, world.state, trial.speed)
     loop, tally = ControlLoop(vehicle, law, count), Tally(vehicle, count, dt)
     scores = np.zeros((count, episodes.SCORE_SIZE))
-    ending = np.zeros(count)
+    ending, reviewed = np.zeros(count), isinstance(law, Allocating)  # no other law would use the findings
     thrust = np.zeros((count, vehicle.thrusters))
     loop.observe(world.sensors.measured, thrust, 0.0)
     while (flying := ending == Ending.FLYING).any():
         answer = loop.act(reference, thrust)
         thrust = world.sensors.answered(np.where(np.isnan(answer), 0.0, answer), thrust)
         loop.observe(world.step(thrust), thrust, dt)
+        if reviewed:
+            loop.review(thrust)
         episodes.score(scores, world.state, reference, world.current, vehicle.scales)
         time = world.ticks * dt
         tally.add(world, scores, thrust, flying, settled=time[0] > protocol.duration / 2)

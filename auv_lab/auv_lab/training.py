@@ -38,6 +38,7 @@ class Trainer:
             raise InputError("--device cuda: this build of torch finds no CUDA device")
         torch.manual_seed(seed)
         torch.set_flush_denormal(True)
+        np.empty(31 << 20, np.uint8)  # once it has freed a block this large, glibc stops unmapping our batches
         torch.set_num_threads(recipe.threads)
         if recipe.precision == "auto":
             native = device == "cpu" and torch.cpu._is_avx512_bf16_supported()

@@ -18,7 +18,7 @@ class PidSettings(Gains, ControllerSettings):
 class PidController(ControllerNode[PidSettings]):
     fallback = "sac"
     watched = False  # it is the last resort, so it never gives up
-    holds_depth_alone = allocates = True
+    holds_depth_alone = True
 
     def __init__(self, **options: Any) -> None:
         super().__init__("pid", PidSettings, **options)
@@ -34,7 +34,7 @@ class PidController(ControllerNode[PidSettings]):
         return "line-of-sight PID"
 
     def extra_diagnostics(self) -> dict[str, Any]:
-        allocator = self._pid.allocator
+        allocator = self._pid.allocator()
         shortfall = allocator.shortfall(self._pid.wrench, self.loop.thrust)[0]
         lacking = ", ".join(AXES[axis] for axis in allocator.lacking)
         return {"shortfall": np.round(shortfall, 1).tolist(), "uncontrolled_axes": lacking}

@@ -1,12 +1,13 @@
 """A filtered line-of-sight PID with feed-forward and thrust allocation.
 
 The gains are accelerations in the vehicle's time scale T, so one set suits any vehicle file. The
-feed-forward is the vehicle's model plus most of the filter's disturbance, which is quicker than an
+feed-forward is the vehicle's model plus the filter's disturbance, which is quicker than an
 integral and cannot wind up past the thrust that was really applied. The integral removes the rest.
 """
 
 import math
 from collections.abc import Collection
+from functools import cache
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from auv_core.allocation import Allocator
 from auv_core.dynamics import ATTITUDE, POSITION, RATE, VELOCITY
 from auv_core.frames import (
     UP,
-    ZERO,
     add,
     cross,
     dot,
@@ -32,22 +32,22 @@ from auv_core.frames import (
     yaw_of,
 )
 from auv_core.guidance import DEPTH_ONLY, HEADING, guide
-from auv_core.kernel import Array, Row, Rows, kernel
+from auv_core.kernel import Array, Mask, Row, Rows, kernel
 from auv_core.settings import Settings, setting
 from auv_core.state_filter import DISTURBANCE
 from auv_core.vehicle import Vehicle
 
 
 class Gains(Settings):
-    kp: float = setting(0.35, "On the distance from the track, beyond what guidance asks.", "1/T^2", ge=0, le=20)
-    ki: float = setting(0.15, "On the integral of the velocity error.", "1/T^2", ge=0, le=10)
-    kd: float = setting(1.35, "On the velocity error.", "1/T", gt=0, le=20)
-    heading_kp: float = setting(2.0, "On the heading error.", "1/T^2", ge=0, le=50)
-    heading_kd: float = setting(1.9, "On the turn rate.", "1/T", ge=0, le=20)
+    kp: float = setting(0.7, "On the distance from the track, beyond what guidance asks.", "1/T^2", ge=0, le=20)
+    ki: float = setting(0.22, "On the integral of the velocity error.", "1/T^2", ge=0, le=10)
+    kd: float = setting(1.25, "On the velocity error.", "1/T", gt=0, le=20)
+    heading_kp: float = setting(2.3, "On the heading error.", "1/T^2", ge=0, le=50)
+    heading_kd: float = setting(2.0, "On the turn rate.", "1/T", ge=0, le=20)
     level_kp: float = setting(1.8, "On roll and pitch.", "1/T^2", ge=0, le=50)
-    level_kd: float = setting(2.8, "On the roll and pitch rates.", "1/T", ge=0, le=20)
-    feed_forward: float = setting(0.65, "The share of the estimated disturbance that is cancelled.", ge=0, le=1)
-    level_feed_forward: float = setting(0.93, "The share of upsetting torque that is cancelled.", ge=0, le=1)
+    level_kd: float = setting(2.4, "On the roll and pitch rates.", "1/T", ge=0, le=20)
+    feed_forward: float = setting(0.48, "The share of drag and current that is cancelled at once.", ge=0, le=1)
+    torque_feed_forward: float = setting(0.65, "The share of unexplained torque that is cancelled.", ge=0, le=1)
 
 
 class Pid:
@@ -58,26 +58,38 @@ class Pid:
         self.wrench = np.zeros((count, 6))
         self._vehicle = vehicle
         self._model = dynamics.pack_models(vehicle)[0]
-        self._integral = np.zeros((count, 3))
+        self._integral = np.zeros((count, 6))  # and the load's lasting part
         self._track = np.zeros((count, 3))
         self._winding = np.ones(count)
+        self._dead = np.zeros((count, vehicle.thrusters), dtype=bool)
         self.tune(gains or Gains())
 
     def tune(self, gains: Gains, disabled: Collection[int] = (), limit: float = 1.0) -> None:
         self._gains = np.array([getattr(gains, name) for name in Gains.model_fields], dtype=float)
-        self.allocator = Allocator(self._vehicle, disabled, limit)
+        self._limit = limit
+        self._without = cache(lambda dead: Allocator(self._vehicle, {*disabled, *dead}, limit))
 
     def reset(self) -> None:
-        self._integral[:] = 0.0
+        self._integral[:] = self._dead[:] = 0
+
+    def avoid(self, thrusters: Mask) -> None:
+        self._dead[:] = thrusters
+
+    def allocator(self, row: int = 0) -> Allocator:
+        """That vehicle's, which leaves out the thrusters found dead."""
+        return self._without(tuple(self._dead[row].nonzero()[0].tolist()))
 
     def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
         _wrench(
             self.wrench, self._track, self._integral, state, reference, self._winding * min(dt, 0.5),
             self._gains, self._model, self._vehicle.scales,
         )  # fmt: skip
-        thrust = self.allocator.allocate(self.wrench, self._track)
+        kinds, thrust = self._dead @ (1 << np.arange(applied.shape[1])), np.empty_like(applied)
+        for kind in set(kinds.tolist()):
+            rows = kinds == kind
+            thrust[rows] = self.allocator(int(rows.argmax())).allocate(self.wrench[rows], self._track[rows])
         # Anti-windup: the integral rests while a thruster is at its limit.
-        self._winding = 1.0 * (np.abs(self._vehicle.fraction(thrust)).max(1) < 0.999)
+        self._winding = 1.0 * (np.abs(self._vehicle.fraction(thrust)).max(1) < 0.999 * self._limit)
         return thrust
 
 
@@ -101,10 +113,10 @@ def _wrench(
         wanted = to_body(q, wanted)
         error = limit(sub(wanted, v), 0.6 * speed)
         gained = to_world(q, limit(error, 0.04 * speed))
-        total = limit(add(vec(integral[i], 0), gained, ki * steps[i]), 0.3 * speed / time)
+        total = limit(add(vec(integral[i], 0), gained, ki * steps[i]), 0.1 * speed / time)
         put(integral[i], 0, total)
         linear = add(to_body(q, add(total, miss, kp)), error, kd)
-        linear = add(sub(linear, cross(w, v)), vec(state, DISTURBANCE), -gains[7])
+        linear = sub(linear, cross(w, v))
 
         heading = leg[HEADING]
         if math.isnan(heading) and math.hypot(tangent[0], tangent[1]) > 0.1:
@@ -117,14 +129,16 @@ def _wrench(
 
         force, torque = dynamics.times(model, dynamics.MASS, linear, angular)
         inertial, munk = dynamics.coriolis(model, v, w)
-        # Drag is fed forward at the wanted velocity: cancelling it at the present one would feed
-        # back positively on a vehicle with less drag than its file says.
-        drag = dynamics.damping(model, 0, add(v, limit(error, 0.1 * speed), 1.0))
         static, _ = dynamics.restoring(model, q, 1.0)
-        coupled, upset = dynamics.times(model, dynamics.MASS, ZERO, scale(vec(state, DISTURBANCE + 3), -gains[7]))
-        force = sub(add(add(force, inertial, 1.0), add(drag, coupled, 1.0), 1.0), static)
-        upset = add(upset, munk, 1.0)
-        torque = add(add(torque, upset, gains[8]), up, (1.0 - gains[8]) * dot(upset, up))
+        pushed, twisted = dynamics.times(model, dynamics.MASS, vec(state, DISTURBANCE), vec(state, DISTURBANCE + 3))
+        # Model drag less the disturbance is the true load, however wrong the model; neither is safe
+        # to cancel without the other. Part is cancelled at once, and the rest as it proves to last.
+        load, lasting = to_world(q, sub(dynamics.damping(model, 0, v), pushed)), vec(integral[i], 3)
+        lasting = add(lasting, sub(load, lasting), steps[i] / (steps[i] + 2.0 * time))
+        put(integral[i], 3, lasting)
+        load = to_body(q, add(lasting, sub(load, lasting), gains[7]))
+        force = add(force, sub(add(inertial, load, 1.0), static), 1.0)
+        torque = add(add(torque, munk, 1.0), twisted, -gains[8])
         if leg[DEPTH_ONLY]:
             force = scale(up, to_world(q, force)[2])
         put(wrench[i], 0, force)

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from nav_msgs.msg import Odometry
 
-from auv_core.controller import Controller, ControlLoop
-from auv_core.detectors import FlightWatch, ThrusterWatch
+from auv_core.controller import Allocating, Controller, ControlLoop
+from auv_core.flight_watch import FlightWatch
 from auv_core.guidance import Leg
 from auv_core.kernel import Array
 from auv_core.orders import Orders
@@ -39,7 +39,6 @@ class ControllerNode(ManagedComponent[C]):
     fallback: ClassVar[str] = ""  # the controller that takes over; empty for zero thrust
     watched: ClassVar[bool] = True  # it gives up when outside its envelope, shaking or stuck
     holds_depth_alone: ClassVar[bool] = False  # it can fly without a horizontal position
-    allocates: ClassVar[bool] = False  # it works around disabled thrusters when told of them
     slow: ClassVar[frozenset[str]] = frozenset()  # parameters that need a new law, made off the control path
 
     def __init__(self, role: str, model: type[C], **options: Any) -> None:
@@ -50,7 +49,7 @@ class ControllerNode(ManagedComponent[C]):
         self._command = ControllerCommand()
         self._compute = Meter()
         self._fault = ""
-        self._suspects: tuple[int, ...] = ()
+        self._suspects: list[int] = []
         self._command_out = self.create_publisher(ControllerCommand, "~/command", RELIABLE)
         self._status_out = self.create_publisher(ControllerStatus, "~/status", LATCHED)
         self._reference: Reference | None = None
@@ -79,7 +78,7 @@ class ControllerNode(ManagedComponent[C]):
         self.loop = ControlLoop(self.vehicle, self.make_law(self.settings))
         self.loop.filter.tune(self.settings.filter_bandwidth)
         self._orders = Orders(self.vehicle)
-        self._flight, self._thrusters = FlightWatch(self.vehicle), ThrusterWatch(self.vehicle)
+        self._flight = FlightWatch(self.vehicle)
         self._applied = np.zeros((1, self.vehicle.thrusters))
         self._leg, self._row = Leg.hold((0.0, 0.0, 0.0), 0.0, 0.0), np.zeros(0)
         self.retune()
@@ -122,7 +121,7 @@ class ControllerNode(ManagedComponent[C]):
 
     def _announce(self) -> None:
         status = ControllerStatus(instance=self._instance, state=self.state, error=self.error, inputs=self.inputs)
-        status.fallback, status.suspect_thrusters = self.fallback, list(self._suspects)
+        status.fallback, status.suspect_thrusters = self.fallback, self._suspects
         if self.running() and hasattr(self, "loop"):
             status.law, status.actuators = self.describe(), self.vehicle.thrusters
         self._status_out.publish(status)
@@ -163,29 +162,28 @@ class ControllerNode(ManagedComponent[C]):
         command.thrust = array("d", thrust[0].tolist())
         self._command_out.publish(command)
         self._compute.add(time.perf_counter() - began)
-        self._review(estimate[0], state, applied[0], thrust[0], fix.dt)
+        self._review(state, applied, thrust[0], fix.dt)
+        if (suspects := self.loop.watch.dead[0].nonzero()[0].tolist()) != self._suspects:
+            self._suspects = suspects
+            self._announce()
 
     def _as_the_law_knows_it(self) -> Array:
         """To a law that cannot be told, a disabled thruster is a dead one, which it can feel."""
         disabled = [index for index in self.status.disabled_thrusters if index < self.vehicle.thrusters]
-        if self.allocates or not disabled or not self._flying:
+        if not disabled or not self._flying or isinstance(self.loop.law, Allocating):
             return self._applied
         applied = self._applied.copy()
         applied[0, disabled] = np.nan_to_num(self.loop.thrust[0, disabled])
         return applied
 
-    def _review(self, estimate: Array, state: list[float], applied: Array, thrust: Array, dt: float) -> None:
+    def _review(self, state: list[float], applied: Array, thrust: Array, dt: float) -> None:
         """The detectors run after the answer has gone, so they add no latency."""
         if self.watched:
             self._fault = self._flight.envelope(state)
         if not self._flying:
-            # In shadow its output has no effect, so there is nothing to integrate or to judge.
-            self.loop.law.reset()
+            self.loop.rest()
             self._flight.reset()
             return
         if self.watched:
             self._fault = self._fault or self._flight.conduct(state, self._leg, thrust, min(dt, 0.5))
-        self._thrusters.update(estimate, applied, min(dt, 0.5))
-        if self._thrusters.suspects != self._suspects:
-            self._suspects = self._thrusters.suspects
-            self._announce()
+        self.loop.review(applied)

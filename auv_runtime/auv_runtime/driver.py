@@ -98,7 +98,7 @@ class ThrusterDriver(Component[DriverSettings]):
 
     def _watch(self) -> None:
         now = self._time.now()
-        if now - self._commanded_at > self.settings.command_timeout:
+        if now - self._commanded_at > self.settings.command_timeout + 1e-6:
             self._problem = "no thruster_command"
             self._expire(now)
             if self._thrust.any() or now - self._written_at > 0.1:

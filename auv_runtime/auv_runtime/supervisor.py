@@ -112,7 +112,7 @@ class Supervisor(Component[SupervisorSettings]):
             (rules.navigation_lost, ERROR, "navigation is lost; holding depth"),
             (rules.response, WARN, f"response: {rules.response}"),
             (self._twist.mismatch, WARN, "the twist does not match the pose's motion; check twist_frame"),
-            (suspects, WARN, f"thruster {', '.join(map(str, suspects))} gives no thrust"),
+            (suspects, WARN, f"thruster {', '.join(map(str, suspects))} seems to give no thrust"),
             (active != self.settings.controller, WARN, f"{active} flies in place of {self.settings.controller}"),
         ]
         found = [(level, text) for present, level, text in findings if present]
@@ -159,7 +159,7 @@ class Supervisor(Component[SupervisorSettings]):
         elif old.state != "active" and candidate.fault:
             candidate.fault = "has not answered yet"
         for index in set(new.suspect_thrusters) - set(old.suspect_thrusters) - set(self.settings.disabled_thrusters):
-            self.rules.fault(f"thruster {index} gives no thrust; add it to disabled_thrusters")
+            self.rules.fault(f"thruster {index} seems to give no thrust")
         self._act()
 
     def _on_odometry(self, odometry: Odometry) -> None:
@@ -200,7 +200,7 @@ class Supervisor(Component[SupervisorSettings]):
         if self.settings.arm and self._stored.get("armed_for") != self.settings.launch():
             self._arm_once(now)
         self._act()
-        if wall - self._sent_at > _ZERO_PERIOD and (zero := self.rules.safety_zero()):
+        if now - self._sent_at > _ZERO_PERIOD and (zero := self.rules.safety_zero()):
             self._send(zero)
 
     def _arm_once(self, now: float) -> None:
@@ -224,7 +224,7 @@ class Supervisor(Component[SupervisorSettings]):
         sent.header.stamp = heard[0][1] if heard else self.get_clock().now().to_msg()
         sent.thrust, sent.source = array("d", output.thrust), output.source
         self._command_out.publish(sent)
-        self._sent_at = time.monotonic()
+        self._sent_at = self._time.now()
         if heard:
             self._latency.add(time.perf_counter() - heard[0][2])
             share = np.abs(self._vehicle.fraction(np.array(output.thrust)))

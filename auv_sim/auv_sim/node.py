@@ -24,7 +24,7 @@ from auv_runtime.meter import Meter
 from auv_runtime.parameters import Apply, Common
 from auv_sim import draws
 from auv_sim.protocol import MAX_DELAY, load_protocol
-from auv_sim.world import Simulator, World
+from auv_sim.world import Simulator, World, check_plant
 
 THRUST_TIMEOUT = 0.5  # s without a command, after which a thruster stops, as hardware must
 _PATIENCE = 3.0  # s of wall time that lockstep waits for an answer
@@ -57,8 +57,7 @@ class SimulatorNode(Component[SimulatorSettings]):
         super().__init__("simulator", SimulatorSettings, **options)
         settings, self._vehicle = self.settings, self.load_vehicle()
         plant, count = load_vehicle(settings.plant or settings.vehicle), self._vehicle.thrusters
-        if plant.thrusters != count:
-            raise InputError(f"{settings.plant}: has {plant.thrusters} thrusters, and the vehicle has {count}")
+        check_plant(plant, self._vehicle)
         if len(settings.start) not in (0, 3):
             raise InputError("start: should be x, y and z")
         self._protocol = load_protocol(settings.protocol or "paper").fitted(self._vehicle)

@@ -29,7 +29,7 @@ def _pair(value: Any) -> Any:
 
 Span = Annotated[tuple[float, float], BeforeValidator(_pair)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Factor = Annotated[Span, _span(0.2, 5)]
+Factor = Annotated[Span, _span(0.05, 5)]
 Metres = Annotated[Span, _span(-12000, 12000)]
 Angle = Annotated[Span, _span(-7, 7)]
 

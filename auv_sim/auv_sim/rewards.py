@@ -29,7 +29,7 @@ def speed(step: Step) -> Array:
     about what it costs in energy, so that saving energy does not mean dawdling."""
     wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
     excess = step.scores[:, episodes.SPEED] / step.vehicle.speed_scale - wanted
-    slack, price = 0.015 + 0.1 * wanted, np.minimum(2.8 * wanted**2, 0.75) + 3.5 * np.maximum(wanted - 1.0, 0.0)
+    slack, price = 0.015 + 0.1 * wanted, np.minimum(2.8 * wanted**2, 0.75) + 4.5 * np.maximum(wanted - 1.0, 0.0)
     out_of_reach = (1.0 + price) * np.maximum(wanted - 0.85, 0.0)
     return np.asarray(np.hypot(excess, slack) - slack - price * excess - out_of_reach)
 
@@ -49,9 +49,9 @@ def heading(step: Step) -> Array:
 
 
 def tilt(step: Step) -> Array:
-    """Leaning past 15 degrees, and much more so past 23."""
-    excess = np.maximum(step.scores[:, episodes.TILT] - 0.26, 0.0)
-    return np.asarray(excess * excess / (0.15 + excess) + 1.5 * np.clip(excess - 0.14, 0.0, 0.3))
+    """Leaning past 17 degrees, and much more so past 24."""
+    excess = np.maximum(step.scores[:, episodes.TILT] - 0.3, 0.0)
+    return np.asarray(excess * excess / (0.15 + excess) + 1.5 * np.clip(excess - 0.12, 0.0, 0.3))
 
 
 def spin(step: Step) -> Array:
@@ -59,27 +59,30 @@ def spin(step: Step) -> Array:
     return np.asarray(rate * rate / (1.0 + rate))
 
 
+def _patience(step: Step) -> Array:
+    """Near 1 at cruise, and falling as the wanted speed passes the top speed: then only time counts."""
+    return 1.0 / (1.0 + (step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale) ** 4)
+
+
 def energy(step: Step) -> Array:
-    """Mean power, which matters less and less as the wanted speed passes the top speed."""
     share = np.abs(step.action)
-    wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
-    return np.asarray(np.einsum("ij,ij->i", share, np.sqrt(share)) / share.shape[1] / (1.0 + wanted**4))
+    return np.asarray(np.einsum("ij,ij->i", share, np.sqrt(share)) / share.shape[1] * _patience(step))
 
 
 def roughness(step: Step) -> Array:
     change = step.action - step.last_action
-    return np.asarray(np.einsum("ij,ij->i", change, change) / change.shape[1])
+    return np.asarray(np.einsum("ij,ij->i", change, change) / change.shape[1] * _patience(step))
 
 
 COSTS: dict[str, Cost] = {c.__name__: c for c in (speed, track, heading, tilt, spin, energy, roughness)}
 DEFAULT_WEIGHTS = {
     "speed": 3.0,
-    "track": 0.35,
+    "track": 0.55,
     "heading": 1.5,
-    "tilt": 8.0,
+    "tilt": 22.0,
     "spin": 0.03,
-    "energy": 2.6,
-    "roughness": 1.2,
+    "energy": 3.4,
+    "roughness": 3.0,
 }
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from auv_core.dynamics import ATTITUDE, STATE_SIZE
+from auv_core.files import InputError
 from auv_core.frames import put
 from auv_core.kernel import Array, Mask, Row, Rows, kernel
 from auv_core.vehicle import Vehicle
@@ -16,6 +17,13 @@ from auv_sim.protocol import Protocol
 from auv_sim.sensors import Sensors
 
 Simulator = Literal["builtin", "gazebo"]
+
+
+def check_plant(plant: Vehicle, vehicle: Vehicle) -> None:
+    if plant.thrusters != vehicle.thrusters:
+        raise InputError(
+            f"the plant {plant.name} has {plant.thrusters} thrusters, and {vehicle.name} has {vehicle.thrusters}"
+        )
 
 
 def make_plant(simulator: Simulator, vehicle: Vehicle, count: int) -> Plant:

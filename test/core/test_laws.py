@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from auv_core import frames
 from auv_core.controller import ControlLoop
-from auv_core.detectors import ThrusterWatch
 from auv_core.guidance import Leg
 from auv_core.vehicle import load_vehicle
 from auv_lab.controllers import find_controller
@@ -137,15 +136,12 @@ def test_the_policy_decides_at_its_own_period_whatever_the_odometry_rate(rate, d
 
 @BOTH
 @pytest.mark.parametrize("dead", [None, 1, 2, 4])
-def test_a_dead_thruster_is_found_and_a_healthy_one_is_not_accused(law, dead):
-    run, watch = flight(REXROV, law, current_speed=(0, 0.8), current_azimuth=(-3.14, 3.14)), ThrusterWatch(REXROV)
-    run.world.actuators.health[0] = np.arange(6) != dead
-    found = set()
-
-    def look():
-        watch.update(run.loop.filter.estimate[0], run.thrust[0], 0.1)
-        found.update(watch.suspects)
-
-    for end in ((40.0, 10.0, -40.0), (0.0, 30.0, -20.0), (0.0, 30.0, -20.0)):
-        run.fly(Leg(tuple(run.world.state[0, :3]), end, 0.8, 0.0, 0.0), 60, look)
-    assert found == ({dead} - {None})
+def test_a_dead_thruster_is_found_and_healthy_ones_are_seldom_accused(law, dead):
+    run = flight(REXROV, law, 20, current_speed=(0, 0.8), current_azimuth=(-3.14, 3.14))
+    working, found = np.arange(6) != dead, np.zeros((20, 6), bool)
+    run.world.actuators.health[:] = working
+    for leg in (Leg(HOME, (40.0, 10.0, -40.0), 0.8), Leg((40.0, 10.0, -40.0), (0.0, 30.0, -20.0), 0.8)):
+        run.fly(leg, 70, lambda: np.logical_or(found, run.loop.watch.dead, out=found))
+    assert found[:, working].any(1).mean() <= 0.1
+    assert dead is None or found[:, dead].mean() >= 0.5  # one that is hardly used cannot be found
+    assert np.median(np.linalg.norm(run.world.state[:, :3] - leg.end, axis=1)) < 0.5

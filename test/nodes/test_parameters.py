@@ -110,7 +110,7 @@ def test_a_slow_policy_file_loads_while_the_old_policy_flies(composed, tmp_path)
 def test_descriptors_come_from_the_one_declaration(composed):
     request = DescribeParameters.Request(names=["odometry_timeout"])
     (found,) = composed().operator.call("supervisor/describe_parameters", DescribeParameters, request).descriptors
-    assert found.description.endswith("[s]") and found.additional_constraints == "double, <= 2, >= 0.05"
+    assert found.description.endswith("[s]") and found.additional_constraints == "double, >= 0.05, <= 2"
 
 
 def test_an_illegal_transition_fails_and_the_node_lives(composed):

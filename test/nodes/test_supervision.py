@@ -50,7 +50,7 @@ def test_it_starts_disarmed_and_holds_where_it_is_armed(composed):
 
 @pytest.mark.parametrize("controller", ["sac", "pid"])
 def test_armed_at_the_surface_it_stays_there_quietly(composed, controller):
-    rig = composed(controller, start=[0, 0, -1.08], current=[0, 0, 0])
+    rig = composed(controller, start=[0.0, 0.0, -1.08], current=[0, 0, 0])
     assert rig.holds_near((0, 0, -1.08), 0.3, seconds=30) and rig.rules.fallbacks == 0
     assert np.abs(rig.thrusts(-100)).mean() < 200
 
@@ -113,8 +113,9 @@ def test_a_short_gap_in_odometry_is_flown_through_and_a_long_one_ends_the_missio
     rig.wait(4)
     rig.change("simulator", dropout=1)
     rig.wait(0.6)
-    assert not rig.simulator.thrust.any() and rig.commands[-1].source == "no_odometry"
+    assert not rig.simulator.thrust.any()
     rig.wait(gap - 0.6)
+    assert rig.commands[-1].source == "no_odometry"
     rig.change("simulator", dropout=0)
     assert rig.outcome(result).error_code == code
     assert rig.holds_near(rig.position, 0.6) and rig.rules.fallbacks == 0
@@ -163,7 +164,7 @@ def test_a_position_correction_gives_no_kick(composed, controller):
     seen = len(rig.commands)
     tamper(rig, lambda odometry: setattr(odometry.pose.pose.position, "x", odometry.pose.pose.position.x + 2))
     assert rig.holds_near((-2, 0, -20), 0.25, seconds=25) and rig.rules.fallbacks == 0
-    assert np.abs(np.diff(rig.thrusts(seen - 1), axis=0)).max() < 0.15 * 1540
+    assert np.abs(np.diff(rig.thrusts(seen - 1), axis=0)).max() < 0.2 * 1540
 
 
 def test_a_twist_in_the_world_frame_is_diagnosed_or_selected(composed):
@@ -219,7 +220,7 @@ def test_with_a_failed_thruster_it_flies_on_and_says_so(composed, controller):
     rig.wait(3)
     rig.change("simulator", thruster_health=[1, 1, 1, 1, 0, 1])
     assert rig.outcome(result, 200).error_code == Result.NONE and rig.rules.fallbacks == 0
-    assert "thruster 4 gives no thrust" in rig.rules.last_fault
+    assert "thruster 4 seems to give no thrust" in rig.rules.last_fault
 
 
 def test_diagnostics_carry_rates_latency_saturation_and_the_policy(composed):

@@ -30,5 +30,6 @@ class Flight:
             self.world.step(self.thrust)
             each_step()
             self.loop.observe(self.world.sensors.measured, self.thrust, self.world.dt)
+            self.loop.review(self.thrust)
             states.append(self.world.state.copy())
         return np.array(states)

@@ -145,3 +145,11 @@ def check(
     from auv_core.missions import Datum
 
     show(*checking.check(file, vehicle, datum and Datum(*datum)), as_json)
+
+
+@app.command()
+def parameters() -> None:
+    """Print every node's parameters, as Markdown."""
+    from auv_bringup.reference import parameter_page
+
+    print(parameter_page(), end="")

@@ -36,7 +36,9 @@ def train(
         int | None, Option(min=1, help="Stop at this many updates, which repeats a run exactly.")
     ] = None,
     seed: options.Seed = 0,
-    config: Annotated[str, Option(help="A recipe: quick, thorough or a file. By default it suits the budget.")] = "",
+    config: Annotated[
+        str, Option(help="A recipe: quick, thorough, wide or a file. By default it suits the budget.")
+    ] = "",
     resume: Annotated[bool, Option("--resume", help="Carry on from the checkpoint in --out.")] = False,
     device: Device = Device.cpu,
 ) -> None:

@@ -1,14 +1,11 @@
-"""Fault detectors that watch one vehicle being flown."""
+"""Judges a learned controller while it flies."""
 
 import math
-
-import numpy as np
 
 from auv_core import frames
 from auv_core.dynamics import ATTITUDE, POSITION, RATE, VELOCITY
 from auv_core.guidance import Leg, guide
 from auv_core.kernel import Array
-from auv_core.state_filter import DISTURBANCE
 from auv_core.vehicle import Vehicle
 
 
@@ -72,35 +69,3 @@ class FlightWatch:
         if self._stalled > max(15 * time, 12.0):
             return f"makes no progress: still {distance:.1f} m from its goal"
         return ""
-
-
-class ThrusterWatch:
-    """Finds a dead thruster: the filter's disturbance is then the opposite of its wrench.
-
-    On station a current is the opposite of all thrusters together, so a match counts only when it
-    is with one thruster alone, at a strong command, and lasts.
-    """
-
-    def __init__(self, vehicle: Vehicle) -> None:
-        self.suspects: tuple[int, ...] = ()
-        self._vehicle = vehicle
-        root = np.linalg.cholesky(vehicle.total_mass).T  # compares accelerations by kinetic energy
-        self._root, self._effects = root, np.linalg.solve(root.T, vehicle.allocation)
-        self._strength = (self._effects**2).sum(0)
-        self._thrust = np.zeros(vehicle.thrusters)
-        self._disturbance = np.zeros(6)
-        self._evidence = np.zeros(vehicle.thrusters)
-
-    def update(self, estimate: Array, applied: Array, dt: float) -> None:
-        time = self._vehicle.time_scale
-        share = 1 - math.exp(-dt / time)
-        self._thrust += share * (applied - self._thrust)
-        self._disturbance += share * (self._root @ estimate[DISTURBANCE:] - self._disturbance)
-        lacking = -(self._disturbance @ self._effects) / self._strength  # newtons, if it were that one
-        alone = lacking**2 * self._strength > 0.85 * (self._disturbance @ self._disturbance)
-        strong = np.abs(self._vehicle.fraction(self._thrust)) > 0.15
-        ratio = lacking / np.where(strong, self._thrust, np.inf)
-        change = np.where(alone & (ratio > 0.7) & (ratio < 1.5), 1.0, np.where(strong & (ratio < 0.4), -1.0, 0.0))
-        self._evidence = np.clip(self._evidence + change * dt / (4 * time), 0.0, 1.5)
-        kept = [index in self.suspects for index in range(len(change))]
-        self.suspects = tuple(np.flatnonzero(self._evidence > np.where(kept, 0.0, 1.0)).tolist())
