@@ -48,7 +48,7 @@ def test_a_dive_from_the_command_line(monkeypatch, tmp_path):
     assert process.returncode == 0 and not driver.is_running()
     with stack(monkeypatch, ros=["--params-file", str(saved)]):
         assert not status_when(lambda found: "pid_controller" in found["nodes"])["emergency_stop"]
-        assert "kd: 2.0 -> 1" in auv("set", "pid", "kd", "1").stdout
+        assert "kd: 2 -> 1" in auv("set", "pid", "kd", "1").stdout
 
 
 def test_on_a_vehicle_it_waits_disarmed_on_pid_and_its_driver_does_not_outlive_it(monkeypatch, tmp_path):

@@ -11,6 +11,7 @@ import pytest
 
 from auv_core.files import InputError
 from auv_interfaces.action import FollowWaypoints
+from auv_interfaces.msg import ControllerCommand
 from auv_runtime import messages
 from support.composed import transition
 
@@ -54,9 +55,11 @@ def test_a_lost_controller_is_replaced_and_rejoins_in_shadow(apart, how, victim,
     assert time.monotonic() - lost < 0.1 + 0.2 + 0.3  # the next odometry, the deadline, three periods
     assert apart.wait(1, lambda: "late or dead" in apart.status.last_fault)
     revive(apart, f"{victim}_controller", how)
-    apart.wait(0.2)
     apart.commands.clear()
-    apart.wait(3)
+    answers = []
+    listener = apart.operator.create_subscription(ControllerCommand, f"{victim}_controller/command", answers.append, 1)
+    assert apart.wait(20, lambda: len(answers) > 10)
+    apart.operator.destroy_subscription(listener)
     assert sources(apart) == {heir} and not result.done() and apart.status.fallbacks == apart.fallbacks + 1
     apart.change("supervisor", controller=victim)
     assert apart.wait(1, lambda: victim in sources(apart))

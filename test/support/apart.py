@@ -78,6 +78,9 @@ class Apart:
             process.send_signal(signal.SIGCONT)
             if process.poll() is not None:
                 self.start(name)
+        self.wait(0.1)
+        self.operator.status = None  # a request sent before a new supervisor is heard could go to the old one
+        assert self.wait(30, lambda: self.status)
         self.ask("reset_emergency_stop")
         self.ask("disarm")
         self.change("supervisor", controller="pid")
@@ -95,6 +98,7 @@ class Apart:
         self.wait(0.15)
         self.handle, result = self.operator.send([Waypoint((300.0, 0.0, -20.0), 5.0)], feedback)
         assert self.wait(5, lambda: np.abs(self.thrust).max() > 1300)
+        self.wait(0.03)  # into the quiet between two commands
         self.commands.clear()
         return result
 
