@@ -35,16 +35,16 @@ from auv_core.guidance import DEPTH_ONLY, HEADING, guide
 from auv_core.kernel import Array, Mask, Row, Rows, kernel
 from auv_core.settings import Settings, setting
 from auv_core.state_filter import DISTURBANCE
-from auv_core.vehicle import Vehicle
+from auv_core.vehicle import AXES, Vehicle
 
 
 class Gains(Settings):
     kp: float = setting(0.7, "On the distance from the track, beyond what guidance asks.", "1/T^2", ge=0, le=20)
     ki: float = setting(0.22, "On the integral of the velocity error.", "1/T^2", ge=0, le=10)
-    kd: float = setting(1.25, "On the velocity error.", "1/T", gt=0, le=20)
+    kd: float = setting(1.15, "On the velocity error.", "1/T", gt=0, le=20)
     heading_kp: float = setting(2.3, "On the heading error.", "1/T^2", ge=0, le=50)
     heading_kd: float = setting(2.0, "On the turn rate.", "1/T", ge=0, le=20)
-    level_kp: float = setting(1.8, "On roll and pitch.", "1/T^2", ge=0, le=50)
+    level_kp: float = setting(2.3, "On roll and pitch.", "1/T^2", ge=0, le=50)
     level_kd: float = setting(2.4, "On the roll and pitch rates.", "1/T", ge=0, le=20)
     feed_forward: float = setting(0.48, "The share of drag and current that is cancelled at once.", ge=0, le=1)
     torque_feed_forward: float = setting(0.65, "The share of unexplained torque that is cancelled.", ge=0, le=1)
@@ -60,13 +60,12 @@ class Pid:
         self._model = dynamics.pack_models(vehicle)[0]
         self._integral = np.zeros((count, 6))  # and the load's lasting part
         self._track = np.zeros((count, 3))
-        self._winding = np.ones(count)
         self._dead = np.zeros((count, vehicle.thrusters), dtype=bool)
+        self._steers = AXES.index("sway") in Allocator(vehicle).lacking
         self.tune(gains or Gains())
 
     def tune(self, gains: Gains, disabled: Collection[int] = (), limit: float = 1.0) -> None:
         self._gains = np.array([getattr(gains, name) for name in Gains.model_fields], dtype=float)
-        self._limit = limit
         self._without = cache(lambda dead: Allocator(self._vehicle, {*disabled, *dead}, limit))
 
     def reset(self) -> None:
@@ -81,22 +80,20 @@ class Pid:
 
     def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
         _wrench(
-            self.wrench, self._track, self._integral, state, reference, self._winding * min(dt, 0.5),
-            self._gains, self._model, self._vehicle.scales,
+            self.wrench, self._track, self._integral, state, reference, min(dt, 0.5),
+            self._gains, self._model, self._vehicle.scales, self._steers,
         )  # fmt: skip
         kinds, thrust = self._dead @ (1 << np.arange(applied.shape[1])), np.empty_like(applied)
         for kind in set(kinds.tolist()):
             rows = kinds == kind
             thrust[rows] = self.allocator(int(rows.argmax())).allocate(self.wrench[rows], self._track[rows])
-        # Anti-windup: the integral rests while a thruster is at its limit.
-        self._winding = 1.0 * (np.abs(self._vehicle.fraction(thrust)).max(1) < 0.999 * self._limit)
         return thrust
 
 
 @kernel(outputs=3)
 def _wrench(
-    wrench: Rows, track: Rows, integral: Rows, estimate: Rows, reference: Rows, steps: Row,
-    gains: Row, model: Row, scales: Row,
+    wrench: Rows, track: Rows, integral: Rows, estimate: Rows, reference: Rows, dt: float,
+    gains: Row, model: Row, scales: Row, steers: bool,
 ) -> None:  # fmt: skip
     length, speed, time = vec(scales, 0)
     kp, ki, kd = gains[0] / time**2, gains[1] / time**2, gains[2] / time
@@ -112,16 +109,31 @@ def _wrench(
         miss = limit(miss, 0.25 * length)
         wanted = to_body(q, wanted)
         error = limit(sub(wanted, v), 0.6 * speed)
-        gained = to_world(q, limit(error, 0.04 * speed))
-        total = limit(add(vec(integral[i], 0), gained, ki * steps[i]), 0.1 * speed / time)
+        # Anti-windup: the load is fed forward, so the integral only makes up lost ground, and is kept small.
+        lost = to_world(q, error)
+        if norm(wanted) > 0.8 * speed:  # flat out, ground lost along the track cannot be made up
+            lost = add(lost, tangent, -dot(lost, tangent))
+        total = limit(add(vec(integral[i], 0), lost, ki * dt), 0.05 * speed / time)
         put(integral[i], 0, total)
         linear = add(to_body(q, add(total, miss, kp)), error, kd)
         linear = sub(linear, cross(w, v))
+
+        pushed, twisted = dynamics.times(model, dynamics.MASS, vec(state, DISTURBANCE), vec(state, DISTURBANCE + 3))
+        # Model drag less the disturbance is the true load, however wrong the model; neither is safe
+        # to cancel without the other. Part is cancelled at once, and the rest as it proves to last.
+        load, lasting = to_world(q, sub(dynamics.damping(model, 0, v), pushed)), vec(integral[i], 3)
+        lasting = add(lasting, sub(load, lasting), dt / (dt + 2.0 * time))
+        put(integral[i], 3, lasting)
+        load = to_body(q, add(lasting, sub(load, lasting), gains[7]))
 
         heading = leg[HEADING]
         if math.isnan(heading) and math.hypot(tangent[0], tangent[1]) > 0.1:
             heading = math.atan2(tangent[1], tangent[0])
         off = 0.0 if math.isnan(heading) else min(1.0, max(-1.0, wrap(heading - yaw_of(q))))
+        if steers:  # with no sway, the only way sideways is to point there
+            ahead, aside = kd * wanted[0], linear[1] + load[1] * model[dynamics.INVERSE + 7]
+            need = min(1.0, math.hypot(ahead, aside) * time / (0.1 * speed))
+            off = need * min(1.0, max(-1.0, math.atan2(aside, ahead)))
         turning = dot(w, up)
         lean = cross(UP, up) if up[2] > 0.0 else limit(scale(cross(UP, up), 1e6), 1.0)
         angular = add(scale(lean, level_kp), add(w, up, -turning), -level_kd)
@@ -130,13 +142,6 @@ def _wrench(
         force, torque = dynamics.times(model, dynamics.MASS, linear, angular)
         inertial, munk = dynamics.coriolis(model, v, w)
         static, _ = dynamics.restoring(model, q, 1.0)
-        pushed, twisted = dynamics.times(model, dynamics.MASS, vec(state, DISTURBANCE), vec(state, DISTURBANCE + 3))
-        # Model drag less the disturbance is the true load, however wrong the model; neither is safe
-        # to cancel without the other. Part is cancelled at once, and the rest as it proves to last.
-        load, lasting = to_world(q, sub(dynamics.damping(model, 0, v), pushed)), vec(integral[i], 3)
-        lasting = add(lasting, sub(load, lasting), steps[i] / (steps[i] + 2.0 * time))
-        put(integral[i], 3, lasting)
-        load = to_body(q, add(lasting, sub(load, lasting), gains[7]))
         force = add(force, sub(add(inertial, load, 1.0), static), 1.0)
         torque = add(add(torque, munk, 1.0), twisted, -gains[8])
         if leg[DEPTH_ONLY]:

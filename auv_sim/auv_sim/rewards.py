@@ -34,6 +34,14 @@ def speed(step: Step) -> Array:
     return np.asarray(np.hypot(excess, slack) - slack - price * excess - out_of_reach)
 
 
+def overspeed(step: Step) -> Array:
+    """Faster than wanted. For vehicles on which speed may be so cheap that `speed` alone invites it."""
+    return (
+        np.maximum(step.scores[:, episodes.SPEED] - step.scores[:, episodes.WANTED_SPEED], 0.0)
+        / step.vehicle.speed_scale
+    )
+
+
 def track(step: Step) -> Array:
     """Off the leg, counting most when nearly at rest or flat out, and levelling off far from it."""
     miss = step.scores[:, episodes.MISS] / step.vehicle.length_scale
@@ -74,7 +82,7 @@ def roughness(step: Step) -> Array:
     return np.asarray(np.einsum("ij,ij->i", change, change) / change.shape[1] * _patience(step))
 
 
-COSTS: dict[str, Cost] = {c.__name__: c for c in (speed, track, heading, tilt, spin, energy, roughness)}
+COSTS: dict[str, Cost] = {c.__name__: c for c in (speed, overspeed, track, heading, tilt, spin, energy, roughness)}
 DEFAULT_WEIGHTS = {
     "speed": 3.0,
     "track": 0.55,

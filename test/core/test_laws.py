@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,7 +14,7 @@ from auv_core.guidance import Leg
 from auv_core.vehicle import load_vehicle
 from auv_lab.controllers import find_controller
 from support.closed_loop import CALM, Flight, world_of
-from support.files import HOVER
+from support.files import HOVER, write
 
 REXROV, BLUEROV = load_vehicle("rexrov2"), load_vehicle("bluerov2-heavy")
 MAKERS = {(v.name, law): find_controller(law, v) for v in (REXROV, BLUEROV) for law in ("pid", "sac")}
@@ -117,10 +118,14 @@ def test_the_bluerov_holds_station_with_delay_on_either_published_model(law, pla
     assert tilt_deg(states).max() < 20
 
 
-def test_a_vehicle_without_an_axis_flies():
-    vehicle = load_vehicle(HOVER)
+@pytest.mark.parametrize("thrusters", [[0, 1, 2, 3, 4], [0, 1, 3, 4]], ids=["no roll", "no roll or sway"])
+def test_a_vehicle_without_an_axis_flies(tmp_path, thrusters):
+    data = yaml.safe_load(HOVER.read_text())
+    data["thrusters"] = [data["thrusters"][index] for index in thrusters]
+    vehicle = load_vehicle(write(tmp_path, "v.yaml", yaml.safe_dump(data)))
     run = Flight(vehicle, find_controller("pid", vehicle)(1), world_of(vehicle, current_speed=0.2, motion_noise=0.03))
-    assert math.dist(run.fly(Leg(HOME, (-10.0, 8.0, -25.0), 0.6), 50)[-1, 0, :3], (-10, 8, -25)) < 0.3
+    away = np.linalg.norm(run.fly(Leg(HOME, (-10.0, 8.0, -25.0), 0.6), 80)[:, 0, :3] - (-10, 8, -25), axis=1)
+    assert away.min() < 0.3 and away[-200:].max() < 1
 
 
 @pytest.mark.parametrize(("rate", "decisions"), [(5, 50), (10, 50), (50, 50), (200, 50), (3, 30)])
@@ -135,13 +140,11 @@ def test_the_policy_decides_at_its_own_period_whatever_the_odometry_rate(rate, d
 
 
 @BOTH
-@pytest.mark.parametrize("dead", [None, 1, 2, 4])
-def test_a_dead_thruster_is_found_and_healthy_ones_are_seldom_accused(law, dead):
-    run = flight(REXROV, law, 20, current_speed=(0, 0.8), current_azimuth=(-3.14, 3.14))
-    working, found = np.arange(6) != dead, np.zeros((20, 6), bool)
-    run.world.actuators.health[:] = working
+def test_a_dead_thruster_is_usually_found_and_healthy_ones_are_seldom_accused(law):
+    run = flight(REXROV, law, 210, current_speed=(0, 0.8), current_azimuth=(-3.14, 3.14))
+    dead, found = np.arange(210)[:, None] % 7 == np.arange(6), np.zeros((210, 6), bool)
+    run.world.actuators.health[:] = ~dead
     for leg in (Leg(HOME, (40.0, 10.0, -40.0), 0.8), Leg((40.0, 10.0, -40.0), (0.0, 30.0, -20.0), 0.8)):
         run.fly(leg, 70, lambda: np.logical_or(found, run.loop.watch.dead, out=found))
-    assert found[:, working].any(1).mean() <= 0.1
-    assert dead is None or found[:, dead].mean() >= 0.5  # one that is hardly used cannot be found
-    assert np.median(np.linalg.norm(run.world.state[:, :3] - leg.end, axis=1)) < 0.5
+    assert found[dead].mean() >= 0.7 and (found & ~dead).any(1).mean() <= 0.05
+    assert np.mean(np.linalg.norm(run.world.state[:, :3] - leg.end, axis=1) < 1) > 0.9

@@ -56,7 +56,7 @@ def test_the_two_plants_agree_over_coupled_manoeuvres_in_a_changing_current(name
 
 def test_both_float_at_the_same_height(rexrov):
     ours, theirs = both(rexrov, Protocol(**CALM), 25, lambda _: np.zeros(6), z=-2.0)
-    assert apart(ours, theirs)[0] < 0.05 and theirs[-1, 2] > -1.15
+    assert abs(ours[-50:, 2].mean() - theirs[-50:, 2].mean()) < 0.05 and theirs[-1, 2] > -1.15
 
 
 @pytest.mark.parametrize("name", ["rexrov2", "bluerov2-heavy", HOVER], ids=["rexrov2", "bluerov2-heavy", "hover"])

@@ -122,7 +122,7 @@ def save(file: Annotated[Path, Argument(help="A new parameter file.")], namespac
         for node in (name for name in NODES if name in operator.diagnostics):
             values = operator.parameters_of(node)
             tuned = [each for each in describe(settings_class(node)) if each.live]
-            if changed := {each.name: values[each.name] for each in tuned if values[each.name] != each.default}:
+            if changed := {each.name: values[each.name] for each in tuned if values[each.name] not in ("", [])}:
                 saved[f"/**/{node}"] = {"ros__parameters": changed}
     with file.open("x") as stream:
         yaml.safe_dump(saved, stream, default_flow_style=None)

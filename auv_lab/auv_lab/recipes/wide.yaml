@@ -1,2 +1,3 @@
 # As thorough, for a vehicle whose drag may be far less than its file says.
 protocol: training-wide
+rewards: {overspeed: 4}
