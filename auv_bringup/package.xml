@@ -6,25 +6,27 @@
   <maintainer email="maintainers@example.org">The AUV stack maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>action_msgs</exec_depend>
+  <!-- Optional, so that a vehicle can do without: auv_sim, auv_lab, ros_gz_bridge and rviz2. -->
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>auv_core</exec_depend>
   <exec_depend>auv_interfaces</exec_depend>
   <exec_depend>auv_pid_baseline</exec_depend>
   <exec_depend>auv_runtime</exec_depend>
   <exec_depend>auv_sac_controller</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
-  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
-  <exec_depend>rcl_interfaces</exec_depend>
-  <exec_depend>rclpy</exec_depend>
-  <exec_depend>std_srvs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-typer</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

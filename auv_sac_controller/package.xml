@@ -9,8 +9,8 @@
   <exec_depend>auv_core</exec_depend>
   <exec_depend>auv_runtime</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-onnxruntime-pip</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
-  <exec_depend>rclpy</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

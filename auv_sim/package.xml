@@ -9,17 +9,16 @@
   <exec_depend>auv_core</exec_depend>
   <exec_depend>auv_interfaces</exec_depend>
   <exec_depend>auv_runtime</exec_depend>
-  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
-  <exec_depend>rclpy</exec_depend>
-  <exec_depend>rosgraph_msgs</exec_depend>
-  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>python3-gymnasium-pip</exec_depend>
+  <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-platformdirs</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
-  <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

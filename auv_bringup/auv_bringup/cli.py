@@ -5,13 +5,13 @@ import sys
 
 import typer
 
-from auv_bringup.commands import bench, flying, lab, operating
+from auv_bringup.commands import bench, flying, inspecting, lab, operating
 
 app = typer.Typer(
     help="Fly an AUV through waypoints with a SAC policy or a PID, on ROS 2.",
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None,
 )  # fmt: skip
-for _commands in (flying, operating, lab, bench):
+for _commands in (flying, inspecting, operating, lab, bench):
     app.add_typer(_commands.app)
 
 _EXTRAS = {"torch": "train", "onnx": "train", "safetensors": "train", "stable_baselines3": "bench", "sbx": "bench"}

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from auv_bringup.nodes import full_name, node_class
+from auv_bringup.nodes import node_class
 from auv_core.files import InputError
 from auv_core.vehicle import Vehicle, load_vehicle
 from auv_runtime.session import Session
@@ -115,8 +115,8 @@ def _driver_process(arguments: list[str]) -> Iterator[None]:
 def run_node(name: str, arguments: Sequence[str], child: bool = False) -> None:
     """Run one node until a signal or, as a `child`, until shortly after its parent has gone."""
     make, parent = node_class(name), os.getppid()
-    if full_name(name) in ("mission", "recorder", "viewer"):
-        os.nice(5)  # they wake on the same odometry as the controllers, and can wait
+    if name in ("recorder", "viewer"):
+        os.nice(5)  # control comes first
     with Session(arguments) as session:
         session.add(make)
         if session.spin(lambda: child and os.getppid() != parent):

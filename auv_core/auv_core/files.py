@@ -1,6 +1,7 @@
 """Reading users' files, and the one error that says what is wrong with them."""
 
 import csv
+import gc
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -48,7 +49,8 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     encodings = ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=encodings, threshold=1).best()
+    readings = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=encodings, threshold=1)
+    text = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if text is None or "\0" in str(text):
         raise InputError("is not a text file")
     if not str(text).strip():
@@ -70,6 +72,7 @@ class _Loader(yaml.CBaseLoader):
 
 
 def parse_yaml(text: str) -> Any:
+    gc.disable()  # collecting while a long mission's nodes pile up would double the time
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
@@ -77,6 +80,8 @@ def parse_yaml(text: str) -> Any:
         raise InputError(f"line {line}: not valid YAML ({error.problem})") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"not valid YAML ({str(error).splitlines()[0]})") from None
+    finally:
+        gc.enable()
 
 
 def validate(model: type[Model], data: Any) -> Model:
@@ -122,10 +127,15 @@ def read_table(
                 if is_header(header):
                     reader = csv.reader(lines[start + 1 :], **options)
                     rows = [(start + 1 + reader.line_num, [cell.strip() for cell in row]) for row in reader]
-                    return header, [(n, r) for n, r in rows if any(r) and r != header and not r[0].startswith("#")]
+                    return header, [(n, r) for n, r in rows if any(r) and r != header and not _is_comment(r, header)]
     except csv.Error as error:
         raise InputError(f"not a readable table ({error})") from None
     return None
+
+
+def _is_comment(row: list[str], header: list[str]) -> bool:
+    """A whole row that begins with `#VALUE!` or a label such as `#1` is data."""
+    return row[0].startswith("#") and (row[0][:2] in ("#", "# ") or len(row) != len(header))
 
 
 def parse_number(cell: str) -> float:

@@ -34,7 +34,7 @@ def _square(size: int) -> BeforeValidator:
 class Curve(Strict):
     """A thruster's bench measurements."""
 
-    pwm: list[Positive] = Field(min_length=3)
+    pwm: list[Annotated[float, Field(ge=500, le=2500)]] = Field(min_length=3)  # microseconds
     thrust: list[Number]
     power: list[Number] | None = None
 
@@ -75,7 +75,7 @@ class Thruster(ThrusterModel):
 
 class VehicleFile(Strict):
     format: int
-    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_ .-]{0,63}$")
+    name: str = Field(min_length=1, max_length=100)
     frame: Annotated[Literal["flu", "frd"], BeforeValidator(lambda value: str(value).lower())]
     size: Annotated[list[Annotated[float, Field(ge=0.02, le=100)]], Field(min_length=3, max_length=3)]
     mass: Positive

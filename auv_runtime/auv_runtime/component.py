@@ -1,5 +1,6 @@
 """What every node of the stack has: parameters, a vehicle, diagnostics and a safe way to stop."""
 
+import time
 from collections.abc import Callable
 from typing import Any, Generic, NamedTuple
 
@@ -52,6 +53,11 @@ class Component(Node, Generic[S]):
         if not self.settings.vehicle:
             raise InputError(f"{self.get_name()} needs the parameter 'vehicle': a shipped name or a file")
         return load_vehicle(self.settings.vehicle)
+
+    def give_way(self) -> None:
+        """Every node wakes on the same odometry. One that is not flying lets the flying one have the processor."""
+        if len(self.executor.get_nodes()) == 1:  # in a shared process, waiting would hold that one up
+            time.sleep(0.001)
 
     def every(self, period: float, callback: Callable[[], None]) -> Timer:
         """A timer on the wall clock, which runs even when simulated time does not."""

@@ -143,6 +143,8 @@ class ControllerNode(ManagedComponent[C]):
             self._applied[0] = command.thrust
 
     def _on_odometry(self, odometry: Odometry) -> None:
+        if not self._flying:
+            self.give_way()
         began = time.perf_counter()
         if self.state != "active" or (fix := messages.admit(self._gate, odometry)) is None:
             return

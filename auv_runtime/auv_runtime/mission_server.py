@@ -213,6 +213,7 @@ class MissionServer(Component[MissionSettings]):
             self.prepare(self.settings, set())()
 
     def _on_odometry(self, odometry: Odometry) -> None:
+        self.give_way()
         if (fix := messages.admit(self._gate, odometry)) is None:
             return
         self._unfiltered += fix.dt

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from auv_core import frames
-from auv_core.dynamics import ATTITUDE, RATE, STATE_SIZE
+from auv_core.dynamics import ATTITUDE, POSITION, RATE, STATE_SIZE, VELOCITY
 from auv_core.files import InputError
 from auv_core.kernel import Array, Mask
 from auv_core.vehicle import Vehicle
@@ -100,6 +100,10 @@ class GazeboPlant:
             # Gazebo's odometry counts a flip of the quaternion's sign as a whole turn.
             turned = frames.rotation_between(frames.quat(self.state[0], ATTITUDE), frames.quat(state, ATTITUDE))
             state[RATE:] = frames.scale(turned, 1 / dt)
+        if frames.norm(frames.vec(state, VELOCITY)) > 10 * self._vehicle.speed_scale:
+            # It also counts being spawned as a journey from the origin.
+            moved = frames.sub(frames.vec(state, POSITION), frames.vec(self.state[0], POSITION))
+            state[VELOCITY:RATE] = frames.to_body(frames.quat(state, ATTITUDE), frames.scale(moved, 1 / dt))
         self.state[0] = state
 
     def _load(self, step: float) -> None:

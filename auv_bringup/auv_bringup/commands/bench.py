@@ -1,26 +1,16 @@
-"""Benchmarks, the on-device self-check, and the files for Gazebo."""
+"""The benchmarks."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Option
 
 from auv_bringup.commands import options
-from auv_bringup.commands.options import note, show
+from auv_bringup.commands.options import note, show_tree
 
 app = typer.Typer()
 bench = typer.Typer()
 app.add_typer(bench, name="bench")
-
-
-def _show(result: dict[str, Any], as_json: bool) -> None:
-    import json
-
-    import yaml
-
-    rounded = json.loads(json.dumps(result), parse_float=lambda text: float(f"{float(text):.4g}"))
-    show(result, yaml.safe_dump(rounded, sort_keys=False, default_flow_style=None, width=110).rstrip(), as_json)
 
 
 @bench.callback(invoke_without_command=True)
@@ -30,7 +20,7 @@ def quick(context: typer.Context, as_json: options.Json = False) -> None:
         from auv_bringup.bench import latency
         from auv_lab import throughput
 
-        _show({"latency": latency.measure("rexrov2", 500), "throughput": throughput.measure("rexrov2")}, as_json)
+        show_tree({"latency": latency.measure("rexrov2", 500), "throughput": throughput.measure("rexrov2")}, as_json)
 
 
 @bench.command("latency")
@@ -42,7 +32,7 @@ def latency_(
     """Odometry to thrust across processes, beside a bare rclpy relay; and each node's CPU and memory."""
     from auv_bringup.bench import latency
 
-    _show(latency.measure(vehicle, ticks), as_json)
+    show_tree(latency.measure(vehicle, ticks), as_json)
 
 
 @bench.command("throughput")
@@ -50,7 +40,7 @@ def throughput_(vehicle: options.VehicleName = "rexrov2", as_json: options.Json 
     """Task steps and evaluation episodes a second."""
     from auv_lab import throughput
 
-    _show(throughput.measure(vehicle), as_json)
+    show_tree(throughput.measure(vehicle), as_json)
 
 
 @bench.command("soak")
@@ -64,7 +54,7 @@ def soak_(
     """A long flight through random faults and parameter changes."""
     from auv_bringup.bench import soak
 
-    _show(result := soak.soak(vehicle, hours, faults, seed), as_json)
+    show_tree(result := soak.soak(vehicle, hours, faults, seed), as_json)
     raise typer.Exit(bool(result["unsafe"] or result["false_fallbacks"]))
 
 
@@ -80,7 +70,7 @@ def control(
     from auv_core.vehicle import load_vehicle
     from auv_lab.comparison import compare
 
-    _show(compare(load_vehicle(vehicle), ["pid", controller], episodes, seed, note), as_json)
+    show_tree(compare(load_vehicle(vehicle), ["pid", controller], episodes, seed, note), as_json)
 
 
 @bench.command()
@@ -93,35 +83,4 @@ def training(
     """Time to a good policy, start-up included, beside Stable-Baselines3 and SBX."""
     from auv_lab import race
 
-    _show(race.race(trainer or list(race.TRAINERS), seeds, limit, note), as_json)
-
-
-@app.command("selfcheck")
-def selfcheck_(
-    vehicle: options.VehicleName = "rexrov2",
-    controller: Annotated[str, Option(help="sac or an .onnx file.")] = "sac",
-    provider: Annotated[str, Option(help="onnxruntime's execution provider.")] = "CPUExecutionProvider",
-    as_json: options.Json = False,
-) -> None:
-    """Check on this machine that the policy gives its stored outputs, and how long control takes."""
-    from auv_bringup.selfcheck import selfcheck
-    from auv_core.vehicle import load_vehicle
-    from auv_sac_controller.policy import Policy, find_policy
-
-    chosen = load_vehicle(vehicle)
-    result = selfcheck(chosen, Policy(find_policy(controller, chosen).path, provider), provider)
-    _show(result if as_json else {key: value for key, value in result.items() if key != "thrust"}, as_json)
-    raise typer.Exit(not result["passed"])
-
-
-@app.command()
-def world(
-    out: Annotated[Path, Option(help="Gets ocean.sdf and bridge.yaml.")],
-    vehicle: options.VehicleName = "rexrov2",
-    namespace: Annotated[list[str] | None, Option(help="Repeat for several vehicles.")] = None,
-) -> None:
-    """Write the Gazebo world and the ros_gz_bridge configuration for a vehicle."""
-    from auv_core.vehicle import load_vehicle
-    from auv_sim.gazebo_world import write_files
-
-    print(*write_files(out, load_vehicle(vehicle), namespace or [""]), sep="\n")
+    show_tree(race.race(trainer or list(race.TRAINERS), seeds, limit, note), as_json)

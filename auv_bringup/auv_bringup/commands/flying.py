@@ -1,4 +1,4 @@
-"""Commands that start nodes, and `check`."""
+"""Commands that start nodes."""
 
 import time
 from enum import Enum
@@ -131,25 +131,3 @@ def node(
     if name == "simulator" and not network:
         stack.stay_on_loopback()
     stack.run_node(name, ros_arguments(context), child)
-
-
-@app.command()
-def check(
-    file: Annotated[str, Argument(help="A mission, a vehicle or a policy.")],
-    vehicle: Annotated[str | None, Option(help="Also check that it suits this vehicle.")] = None,
-    datum: options.DatumOption = None,
-    as_json: options.Json = False,
-) -> None:
-    """Say what was understood of a file."""
-    from auv_bringup import checking
-    from auv_core.missions import Datum
-
-    show(*checking.check(file, vehicle, datum and Datum(*datum)), as_json)
-
-
-@app.command()
-def parameters() -> None:
-    """Print every node's parameters, as Markdown."""
-    from auv_bringup.reference import parameter_page
-
-    print(parameter_page(), end="")

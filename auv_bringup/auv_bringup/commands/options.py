@@ -34,5 +34,13 @@ def show(data: Any, text: str, as_json: bool) -> None:
     print(json.dumps(data, allow_nan=False) if as_json else text)
 
 
+def show_tree(result: dict[str, Any], as_json: bool) -> None:
+    """Nested results, rounded for reading."""
+    import yaml
+
+    rounded = json.loads(json.dumps(result), parse_float=lambda text: float(f"{float(text):.4g}"))
+    show(result, yaml.safe_dump(rounded, sort_keys=False, default_flow_style=None, width=110).rstrip(), as_json)
+
+
 def note(text: str) -> None:
     typer.echo(text, err=True)
