@@ -55,8 +55,8 @@ class ThrusterModel(Strict):
     max_thrust: Positive | None = None
     max_reverse: Positive | None = None
     rotor_constant: Positive | None = None
-    time_constant: float | None = Field(None, ge=0, le=5)
-    dead_band: float | None = Field(None, ge=0)
+    time_constant: float | None = Field(default=None, ge=0, le=5)
+    dead_band: float | None = Field(default=None, ge=0)
 
 
 class Thruster(ThrusterModel):

@@ -73,7 +73,7 @@ def _fly_batch(law: Controller, trial: Trial, keys: draws.Keys) -> dict[str, Arr
         if reviewed:
             loop.review(thrust)
         episodes.score(scores, world.state, reference, world.current, vehicle.scales)
-        time = world.ticks * dt
+        time = world.time
         tally.add(world, scores, thrust, flying, settled=time[0] > protocol.duration / 2)
         ending = np.where(flying, episodes.endings(protocol, world.state, scores, time), ending)
     return tally.totals | {"ending": ending}

@@ -52,7 +52,8 @@ def stamp_of(message: Any) -> float:
 
 
 def read_log(path: Path) -> FlightLog:
-    schemas, topics, decoders, raw, notes = {}, {}, {}, defaultdict(list), {}
+    topics: dict[int, str] = {}
+    schemas, decoders, raw, notes = {}, {}, defaultdict(list), {}
     factory, complete = DecoderFactory(), True
     with files.place(path):
         try:
@@ -79,6 +80,8 @@ def read_log(path: Path) -> FlightLog:
             raise InputError(f"recording format {notes.get('format')} is unknown; this release reads format {FORMAT}")
         if not raw["/odom"]:
             raise InputError("holds no odometry")
-    figures = {k: np.array(v) if isinstance(v, list) else v for k, v in json.loads(notes["vehicle"]).items()}
-    vehicle = Vehicle(**figures | {"curve": figures["curve"] and Curve(**figures["curve"])})
-    return FlightLog(vehicle, complete, dict(raw), decoders)  # type: ignore[arg-type]
+    figures: dict[str, Any] = {
+        k: np.array(v) if isinstance(v, list) else v for k, v in json.loads(notes["vehicle"]).items()
+    }
+    figures["curve"] = figures["curve"] and Curve(**figures["curve"])
+    return FlightLog(Vehicle(**figures), complete, dict(raw), decoders)  # type: ignore[arg-type]

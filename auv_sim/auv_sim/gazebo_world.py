@@ -155,7 +155,8 @@ def _current_coriolis(added_mass: Array) -> dict[str, float]:
     DART takes the added mass's Coriolis force from the velocity over the ground. Adding Q of the
     velocity through the water, and taking away Q of that over the ground, gives Fossen's.
     """
-    basis, tags = np.eye(6), {}
+    basis = np.eye(6)
+    tags: dict[str, float] = {}
     for j, k in product(range(6), repeat=2):
         (v, w), (linear, angular) = basis[j].reshape(2, 3), added_mass[:, k].reshape(2, 3)
         wrench = -np.concatenate([np.cross(w, linear), np.cross(w, angular) + np.cross(v, linear)])
