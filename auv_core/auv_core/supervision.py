@@ -234,7 +234,7 @@ class Supervision:
             return "the emergency stop is latched"
         if self.odometry_fault:
             return f"no usable odometry: {self.odometry_fault}"
-        if self.rules.require_driver and now - self._driver_at > RESUME_WINDOW:
+        if self.rules.require_driver and (not self.driver or now - self._driver_at > RESUME_WINDOW):
             return "the thruster driver is not running"
         return ""
 

@@ -1,6 +1,7 @@
 # The thruster driver's state. Latched, and published twice a second.
 
 # New for each start of the process, and after each long silence of the supervisor.
+# It is 0, and cannot be armed, until a thruster_command has been heard.
 uint64 instance
 
 bool armed

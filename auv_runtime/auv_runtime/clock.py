@@ -28,6 +28,7 @@ class DeadlineClock:
             return wall
         reading, tick, self._wall = self.raw(), min(wall - self._wall, _LONGEST_TICK), wall
         self._stood = self._stood + tick if reading == self._last else 0.0
-        self._total += tick if self._stood > _PATIENCE else max(0.0, reading - self._last)
+        passed = max(0.0, reading - self._last) if self._last else 0.0  # the first /clock heard is no lapse of time
+        self._total += tick if self._stood > _PATIENCE else passed
         self._last = reading
         return self._total

@@ -36,7 +36,7 @@ class ThrusterDriver(Component[DriverSettings]):
         self._curve = ThrustCurve(vehicle.curve) if vehicle.curve else None
         self._time = DeadlineClock(self)
         self._store = Store(self, self.settings.state_folder, "safety")
-        self._status = DriverStatus(instance=secrets.randbits(63) + 1)
+        self._status = DriverStatus()
         self._status.emergency_stop = bool(self._store.read().get("emergency_stop"))
         self._zero = self._thrust = np.zeros(vehicle.thrusters)
         self._commanded_at = self._written_at = -math.inf
@@ -77,7 +77,7 @@ class ThrusterDriver(Component[DriverSettings]):
 
     def _on_status(self, status: Status) -> None:
         own = self._status
-        armed = status.driver == own.instance and not status.emergency_stop
+        armed = 0 != status.driver == own.instance and not status.emergency_stop
         if (armed, status.emergency_stop) != (own.armed, own.emergency_stop):
             if not armed:
                 self._write(self._zero)
@@ -95,6 +95,9 @@ class ThrusterDriver(Component[DriverSettings]):
         self._problem = "" if sound else f"a command is not {len(self._zero)} finite numbers"
         self._write(self._vehicle.limit(np.array(command.thrust)) if sound and self._status.armed else self._zero)
         self._rate.add()
+        if not self._status.instance:  # it can be armed only once commands are known to reach it
+            self._status.instance = secrets.randbits(63) + 1
+            self._announce()
 
     def _watch(self) -> None:
         now = self._time.now()
@@ -106,7 +109,7 @@ class ThrusterDriver(Component[DriverSettings]):
 
     def _expire(self, now: float) -> None:
         if self._status.armed and now - self._commanded_at > RESUME_WINDOW:
-            self._status.armed, self._status.instance = False, secrets.randbits(63) + 1
+            self._status.armed, self._status.instance = False, 0
             self._announce()
 
     def _write(self, thrust: Array) -> None:

@@ -48,7 +48,7 @@ class Supervisor(Component[SupervisorSettings]):
         self._stored = self._store.read()
         if self._stored.get("emergency_stop"):
             self.rules.stop()
-        self._refusal = self._gate.problem
+        self._refusal, self._heard_driver = self._gate.problem, False
         self._arrivals: deque[tuple[float, Time, float]] = deque(maxlen=64)  # stamp twice, and arrival
         self._sent, self._sent_at, self._watched_at = ThrusterCommand(), 0.0, 0.0
         self._sent.header.frame_id = self.settings.base_frame
@@ -144,8 +144,9 @@ class Supervisor(Component[SupervisorSettings]):
         self._act()
 
     def _on_driver(self, status: DriverStatus) -> None:
-        if status.emergency_stop and not self.rules.driver and not self.rules.emergency_stop:
+        if status.emergency_stop and not self._heard_driver and not self.rules.emergency_stop:
             self.rules.stop()  # the driver remembers it even if our own file was lost
+        self._heard_driver = True
         self.rules.driver_heard(status.instance, self._time.now())
         self._act()
 
