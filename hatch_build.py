@@ -35,7 +35,7 @@ class Interfaces(BuildHookInterface):  # type: ignore[type-arg]
         spec = find_spec("rosidl_adapter")
         if spec is None or spec.origin is None:
             raise RuntimeError("ROS 2 is needed to build: source it, or install requirements/ros*.txt")
-        ros = str(Path(spec.origin).parents[4])
+        ros = str(Path(spec.origin).resolve().parents[4])
         prefixes = os.pathsep.join(filter(None, [ros, os.environ.get("AMENT_PREFIX_PATH")]))
         environment = os.environ | {"AMENT_PREFIX_PATH": prefixes, "CMAKE_PREFIX_PATH": prefixes}
         options = {

@@ -1,3 +1,3 @@
 # As thorough, for a vehicle whose drag may be far less than its file says.
 protocol: training-wide
-rewards: {overspeed: 4}
+rewards: {overspeed: 2}
