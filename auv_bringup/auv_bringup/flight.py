@@ -11,7 +11,6 @@ from tqdm import tqdm
 from auv_bringup.operator import Operator
 from auv_bringup.stack import Stack
 from auv_core import frames
-from auv_core.files import InputError
 from auv_core.guidance import guide
 from auv_core.route import Waypoint
 from auv_core.thrust_curve import ThrustCurve
@@ -65,20 +64,15 @@ class Judge:
 
 
 def arm_in_simulation(session: Session, nodes: dict[str, Any]) -> Operator:
-    """Keep the vehicle still until the stack has armed itself."""
-    simulator, rules = nodes["simulator"], nodes["supervisor"].rules
+    """Keep the vehicle still until the stack is up, then arm it."""
+    simulator, supervisor = nodes["simulator"], nodes["supervisor"]
     simulator.frozen = True
     operator = session.add(partial(Operator, session))
     operator.connect_missions()
-    links = nodes["supervisor"].links
-    wanted = links[nodes["supervisor"].settings.controller]
-    session.spin(lambda: nodes["mission"].status.armed or wanted.status.error, timeout=30)
-    if session.interrupted:
-        raise KeyboardInterrupt
-    if not rules.armed:
-        raise InputError(
-            f"the stack did not arm: {wanted.status.error or (operator.status and operator.status.not_ready)}"
-        )
+    wanted = supervisor.links[supervisor.settings.controller]
+    session.spin(lambda: supervisor.ready() or wanted.status.error, timeout=30)
+    operator.ask("arm")
+    operator.wait(lambda: nodes["mission"].status.armed, "the mission server")
     simulator.frozen = False
     return operator
 
@@ -90,7 +84,7 @@ def private_namespace() -> str:
 
 def fly(stack: Stack, waypoints: Sequence[Waypoint], ros_arguments: Sequence[str] = ()) -> dict[str, Any]:
     vehicle = stack.vehicle
-    stack.parameters = {"start": list(start_for(waypoints, vehicle)), "arm": True} | stack.parameters
+    stack.parameters = {"start": list(start_for(waypoints, vehicle))} | stack.parameters
     quiet = ["--ros-args", "--log-level", "warn", *ros_arguments]  # the progress bar says the rest
     with stack.running(quiet, hurried=True, namespace=private_namespace()) as (session, nodes):
         operator = arm_in_simulation(session, nodes)

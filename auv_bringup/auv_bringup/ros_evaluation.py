@@ -20,7 +20,7 @@ def fly_episodes(trial: Trial, vehicle: str, controller: str, protocol: str, pla
     if trial.protocol.station:
         raise InputError(f"--ros flies to goals, and {protocol} holds station")
     stay_on_loopback()
-    shared = {"protocol": protocol, "plant": plant, "seed": trial.seed, "arm": True, "real_time_factor": 0.0}
+    shared = {"protocol": protocol, "plant": plant, "seed": trial.seed, "real_time_factor": 0.0}
     flown = []
     for number in tqdm(range(trial.episodes), unit=" episodes", disable=None, leave=False):
         stack = Stack(vehicle, controller, trial.simulator, shared | {"episode": number})

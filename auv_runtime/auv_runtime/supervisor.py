@@ -90,6 +90,12 @@ class Supervisor(Component[SupervisorSettings]):
 
         return apply
 
+    def ready(self) -> bool:
+        """Whether it could arm, with every controller that can start standing by."""
+        candidates = self.rules.arbiter.candidates
+        starting = any(each.fault and not self.links[name].status.error for name, each in candidates.items())
+        return not (starting or self.rules.not_ready(self._time.now()))
+
     def stop(self) -> None:
         self.rules.disarm()
         self._send(Output(None, [0.0] * self._vehicle.thrusters, "shutdown"))
@@ -198,18 +204,11 @@ class Supervisor(Component[SupervisorSettings]):
         self.rules.watch(now, self._refusal, on_time)
         for link in self.links.values():
             link.bring_up()
-        if self.settings.arm and self._stored.get("armed_for") != self.settings.launch():
-            self._arm_once(now)
+        if self.settings.arm and self._stored.get("armed_for") != self.settings.launch() and self.ready():
+            self.rules.arm(now)
         self._act()
         if now - self._sent_at > _ZERO_PERIOD and (zero := self.rules.safety_zero()):
             self._send(zero)
-
-    def _arm_once(self, now: float) -> None:
-        starting = any(
-            each.fault and not self.links[name].status.error for name, each in self.rules.arbiter.candidates.items()
-        )
-        if not (starting or self.rules.not_ready(now)):
-            self.rules.arm(now)
 
     def _act(self) -> None:
         """Send whatever the last event has made due."""

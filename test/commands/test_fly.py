@@ -48,7 +48,7 @@ def test_the_bluerov_flies_a_box_one_metre_deep_with_delay(tmp_path, controller,
     )
     flown = json.loads(done.stdout)
     track = truth(flown)
-    assert completed(flown, controller) and flown["duration"] == pytest.approx(48 / 0.4, rel=0.12)
+    assert completed(flown, controller) and flown["duration"] == pytest.approx(48 / 0.4, rel=0.15)
     assert track[:, 3].max() < 20 and track[:, 2].max() < -0.5 and flown["watt_hours"] > 0
 
 

@@ -72,7 +72,7 @@ def composed():
     with ExitStack() as cleanup:
 
         def start(controller="sac", vehicle="rexrov2", arm=True, hurried=True, **parameters):
-            stack = Stack(str(vehicle), controller, "builtin", {"arm": arm, "real_time_factor": 0.0} | parameters)
+            stack = Stack(str(vehicle), controller, "builtin", {"real_time_factor": 0.0} | parameters)
             running = stack.running(namespace=f"t{uuid.uuid4().hex[:8]}", hurried=hurried)
             return Composed(*cleanup.enter_context(running), arm)
 

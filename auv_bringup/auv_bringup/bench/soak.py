@@ -166,7 +166,7 @@ class _Soak:
 
 def soak(vehicle: str, hours: float, faults: int, seed: int) -> dict[str, Any]:
     stay_on_loopback()
-    stack = Stack(vehicle, "sac", "builtin", {"arm": True, "real_time_factor": 0.0, "seed": seed})
+    stack = Stack(vehicle, "sac", "builtin", {"real_time_factor": 0.0, "seed": seed})
     injected: Counter[str] = Counter()
     false_fallbacks, memory, calm = [], [], 0.0
     with stack.running(["--ros-args", "--log-level", "error"], hurried=True, namespace=flight.private_namespace()) as (

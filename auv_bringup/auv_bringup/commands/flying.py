@@ -97,7 +97,7 @@ def up(
         raise InputError("--plant changes the simulated vehicle, and --sim none has none")
     if real and mission:
         raise InputError("--mission is for simulation; on a vehicle, use 'auv arm' and then 'auv send'")
-    parameters = {"plant": plant, "arm": arm or bool(mission), "recording": record}
+    parameters = {"plant": plant, "arm": arm and not mission, "recording": record}
     chosen = stack.Stack(
         vehicle or "rexrov2", controller or ("pid" if real else "sac"), sim.value, parameters, not real
     )
@@ -111,7 +111,7 @@ def up(
     if not real and not network:
         stack.stay_on_loopback()
     with chosen.running(ros_arguments(context), driver_apart=True) as (session, nodes):
-        state = "arming when ready" if parameters["arm"] else "disarmed"
+        state = "arming when ready" if arm or mission else "disarmed"
         note(f"{chosen.vehicle.name} is up, {state}. Try 'auv status'; Ctrl-C stops it.")
         if mission:
             flight.arm_in_simulation(session, nodes).send(plan.waypoints)
