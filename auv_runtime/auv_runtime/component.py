@@ -6,6 +6,7 @@ from typing import Any, Generic, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.timer import Timer
 from std_srvs.srv import Trigger
@@ -54,10 +55,20 @@ class Component(Node, Generic[S]):
             raise InputError(f"{self.get_name()} needs the parameter 'vehicle': a shipped name or a file")
         return load_vehicle(self.settings.vehicle)
 
+    # rclpy gives each publisher and subscription event handlers, which its executor then polls for every message.
+    def create_publisher(self, *args: Any, **options: Any) -> Any:
+        return super().create_publisher(
+            *args, **options, event_callbacks=PublisherEventCallbacks(use_default_callbacks=False)
+        )
+
+    def create_subscription(self, *args: Any, **options: Any) -> Any:
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return super().create_subscription(*args, **options, event_callbacks=quiet)
+
     def give_way(self) -> None:
         """Every node wakes on the same odometry. One that is not flying lets the flying one have the processor."""
         if len(self.executor.get_nodes()) == 1:  # in a shared process, waiting would hold that one up
-            time.sleep(0.001)
+            time.sleep(0.003)
 
     def every(self, period: float, callback: Callable[[], None]) -> Timer:
         """A timer on the wall clock, which runs even when simulated time does not."""
