@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.task import Future
@@ -26,8 +27,15 @@ class Preloader(Generic[T]):
         self._names, self._load = names, load
         self._worker = ThreadPoolExecutor(1)
         self._node = node
-        group = MutuallyExclusiveCallbackGroup()
-        for service in node.services:
+        self._installed = False
+
+    def install(self) -> None:
+        """Call once the node has its executor. Jazzy's experimental one cannot wait in a service;
+        it runs only simulations, which lose nothing by loading in place."""
+        if self._installed or not self._names or not isinstance(self._node.executor, SingleThreadedExecutor):
+            return
+        self._installed, group = True, MutuallyExclusiveCallbackGroup()
+        for service in self._node.services:
             if service.srv_name.endswith(("/set_parameters", "/set_parameters_atomically")):
                 service.callback = self._after_loading(service.callback)
                 service.callback_group = group  # or the waiting request would hold up every other callback

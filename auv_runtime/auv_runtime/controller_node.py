@@ -74,6 +74,7 @@ class ControllerNode(ManagedComponent[C]):
         return {}
 
     def set_up(self) -> None:
+        self._preloader.install()
         self.vehicle: Vehicle = self.load_vehicle()
         self.loop = ControlLoop(self.vehicle, self.make_law(self.settings))
         self.loop.filter.tune(self.settings.filter_bandwidth)
