@@ -123,6 +123,8 @@ def _wrench(
         # to cancel without the other. Part is cancelled at once, and the rest as it proves to last.
         load, lasting = to_world(q, sub(dynamics.damping(model, 0, v), pushed)), vec(integral[i], 3)
         lasting = add(lasting, sub(load, lasting), dt / (dt + 2.0 * time))
+        # Anti-windup: a load that vanishes, as when a snagged vehicle comes free, is not held on to.
+        lasting = limit(lasting, norm(load) + 0.04 * model[dynamics.MASS] * speed / time)
         put(integral[i], 3, lasting)
         load = to_body(q, add(lasting, sub(load, lasting), gains[7]))
 

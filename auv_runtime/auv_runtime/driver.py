@@ -40,7 +40,7 @@ class ThrusterDriver(Component[DriverSettings]):
         self._status.emergency_stop = bool(self._store.read().get("emergency_stop"))
         self._zero = self._thrust = np.zeros(vehicle.thrusters)
         self._commanded_at = self._written_at = -math.inf
-        self._problem = ""
+        self._problem, self._stopping = "", False
         self._rate, self._watt_hours = Meter(), 0.0
 
         def each(kind: type, name: str) -> list[Any]:
@@ -60,7 +60,8 @@ class ThrusterDriver(Component[DriverSettings]):
         self._announce()
 
     def stop(self) -> None:
-        self._status.armed = False
+        self._stopping = True
+        self._status.armed, self._status.instance = False, 0
         self._write(self._zero)
         self._announce()
 
@@ -95,7 +96,7 @@ class ThrusterDriver(Component[DriverSettings]):
         self._problem = "" if sound else f"a command is not {len(self._zero)} finite numbers"
         self._write(self._vehicle.limit(np.array(command.thrust)) if sound and self._status.armed else self._zero)
         self._rate.add()
-        if not self._status.instance:  # it can be armed only once commands are known to reach it
+        if not self._status.instance and not self._stopping:  # it can be armed only once commands are known to reach it
             self._status.instance = secrets.randbits(63) + 1
             self._announce()
 

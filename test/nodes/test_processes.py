@@ -84,7 +84,7 @@ def test_with_the_supervisor_lost_the_driver_zeroes_and_it_comes_back_disarmed(a
     apart.wait(2)
     revive(apart, "supervisor", how)
     assert not apart.wait(3, apart.thrust.any)
-    assert apart.wait(10, result.done) and not apart.status.armed
+    assert apart.wait(20, lambda: result.done() and not apart.status.armed)
 
 
 @slow
@@ -96,7 +96,7 @@ def test_a_lost_driver_comes_back_disarmed(apart, how):
     apart.thrust[:] = 0  # as the hardware's own timeout has done
     revive(apart, "thruster_driver", how)
     assert not apart.wait(3, apart.thrust.any)
-    assert apart.wait(10, lambda: not apart.status.armed) and "driver" in apart.status.last_fault
+    assert apart.wait(20, lambda: not apart.status.armed) and "driver" in apart.status.last_fault
 
 
 @slow

@@ -81,8 +81,10 @@ class Apart:
         self.wait(0.1)
         self.operator.status = None  # a request sent before a new supervisor is heard could go to the old one
         assert self.wait(30, lambda: self.status)
+        self.thrust[:] = 1e-9  # until each of the driver's topics has been heard
         self.ask("reset_emergency_stop")
         self.ask("disarm")
+        assert self.wait(30, lambda: not self.thrust.any())
         self.change("supervisor", controller="pid")
         assert self.wait(20, lambda: self.status and self.status.controller == "pid" and not self.status.not_ready)
         self.change("supervisor", controller="sac")
