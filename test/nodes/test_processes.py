@@ -16,7 +16,6 @@ from auv_runtime import messages
 from support.composed import transition
 
 pytestmark = pytest.mark.realtime
-slow = pytest.mark.slow
 Result = FollowWaypoints.Result
 KILL_OR_FREEZE = pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP], ids=["kill", "stop"])
 
@@ -44,7 +43,6 @@ def test_lifecycle_action_and_live_parameter_across_processes(apart):
     assert apart.status.controller == "pid"
 
 
-@slow
 @KILL_OR_FREEZE
 @pytest.mark.parametrize(("victim", "heir"), [("sac", "pid"), ("pid", "sac")])
 def test_a_lost_controller_is_replaced_and_rejoins_in_shadow(apart, how, victim, heir):
@@ -65,7 +63,6 @@ def test_a_lost_controller_is_replaced_and_rejoins_in_shadow(apart, how, victim,
     assert apart.wait(1, lambda: victim in sources(apart))
 
 
-@slow
 @KILL_OR_FREEZE
 def test_with_both_controllers_lost_thrust_is_zero_and_nothing_replays(apart, how):
     apart.full_thrust()
@@ -87,7 +84,6 @@ def test_with_the_supervisor_lost_the_driver_zeroes_and_it_comes_back_disarmed(a
     assert apart.wait(20, lambda: result.done() and not apart.status.armed)
 
 
-@slow
 @KILL_OR_FREEZE
 def test_a_lost_driver_comes_back_disarmed(apart, how):
     apart.full_thrust()
@@ -99,7 +95,6 @@ def test_a_lost_driver_comes_back_disarmed(apart, how):
     assert apart.wait(20, lambda: not apart.status.armed) and "driver" in apart.status.last_fault
 
 
-@slow
 @KILL_OR_FREEZE
 def test_with_the_mission_server_lost_it_stops_and_nothing_resumes(apart, how):
     apart.full_thrust()
@@ -111,7 +106,6 @@ def test_with_the_mission_server_lost_it_stops_and_nothing_resumes(apart, how):
     assert apart.status.armed and sources(apart) == {"sac"}
 
 
-@slow
 @pytest.mark.parametrize(
     "names", [["supervisor"], ["thruster_driver"], ["supervisor", "thruster_driver"]], ids="+".join
 )
@@ -135,7 +129,6 @@ def test_a_shutdown_ends_on_zero_thrust(apart, name):
     assert apart.wait(5, lambda: apart.processes[name].poll() == 0) and not apart.thrust.any()
 
 
-@slow
 def test_a_live_change_survives_a_respawn(apart):
     apart.change("pid_controller", heading_kp=3.5)
     apart.signal("pid_controller", signal.SIGKILL)
@@ -178,7 +171,6 @@ def test_unusable_odometry_zeroes_thrust_in_half_a_second(apart, tamper, why):
     assert apart.status.fallbacks == apart.fallbacks
 
 
-@slow
 def test_lost_duplicated_and_reordered_odometry_gets_one_answer_each_in_order(apart):
     draw, result = random.Random(1), apart.full_thrust()
     apart.period = 0.05
@@ -190,7 +182,6 @@ def test_lost_duplicated_and_reordered_odometry_gets_one_answer_each_in_order(ap
     assert sources(apart) == {"sac"} and not result.done() and apart.world.state[0, 0] > 3
 
 
-@slow
 @pytest.mark.parametrize("rate", [5, 10, 50, 200])
 def test_it_flies_the_same_at_any_odometry_rate_with_jitter(apart, rate):
     apart.period, apart.jitter = 1 / rate, 0.3

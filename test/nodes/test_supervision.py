@@ -50,7 +50,7 @@ def test_it_starts_disarmed_and_holds_where_it_is_armed(composed):
 
 @pytest.mark.parametrize("controller", ["sac", "pid"])
 def test_armed_at_the_surface_it_stays_there_quietly(composed, controller):
-    rig = composed(controller, start=[0.0, 0.0, -1.08], current=[0, 0, 0])
+    rig = composed(controller, start=[0.0, 0.0, -1.08], current=[0, 0, 0], noise=0.2)
     assert rig.holds_near((0, 0, -1.08), 0.3, seconds=30) and rig.rules.fallbacks == 0
     assert np.abs(rig.thrusts(-100)).mean() < 200
 
