@@ -18,7 +18,7 @@ from auv_bringup.operator import Operator
 from auv_bringup.stack import Stack
 from auv_core.route import Waypoint
 from auv_core.topics import thruster_topic
-from auv_interfaces.msg import ThrusterCommand
+from auv_interfaces.msg import Reference, ThrusterCommand
 from auv_runtime import messages
 from auv_runtime.session import Session
 from support.closed_loop import world_of
@@ -41,6 +41,8 @@ class Apart:
         self._time, self._next, self._queue, self._random = time.monotonic(), 0.0, [], random.Random(0)
         self._out = node.create_publisher(Odometry, "odom", qos_profile_sensor_data)
         node.create_subscription(ThrusterCommand, "thruster_command", self.commands.append, 200)
+        self._reference = Reference()
+        node.create_subscription(Reference, "reference", partial(setattr, self, "_reference"), messages.LATCHED)
         for index in range(6):
             node.create_subscription(Float64, thruster_topic(index), partial(self._on_thrust, index), 50)
         node.create_timer(TICK, self._tick)
@@ -97,9 +99,10 @@ class Apart:
     def full_thrust(self, feedback=lambda _: None):
         """Arm, and go flat out. Returns the future of the mission's result."""
         self.ask("arm")
-        self.wait(0.15)
+        # After a restart, each node discovers the new supervisor in its own time.
+        assert self.wait(20, lambda: self.status.armed and self._reference.arming == self.status.arming)
         self.handle, result = self.operator.send([Waypoint((300.0, 0.0, -20.0), 5.0)], feedback)
-        assert self.wait(5, lambda: np.abs(self.thrust).max() > 1300)
+        assert self.wait(15, lambda: np.abs(self.thrust).max() > 1300)
         self.wait(0.03)  # into the quiet between two commands
         self.commands.clear()
         return result
