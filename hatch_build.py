@@ -22,7 +22,7 @@ def requirements(*names: str) -> list[str]:
 class Dependencies(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
         metadata["dependencies"] = requirements("onboard", "sim", "ros")
-        metadata["optional-dependencies"] = {name: requirements(name) for name in ("train", "bench")}
+        metadata["optional-dependencies"] = {name: requirements(name) for name in ("train", "bench", "ray")}
 
 
 class Interfaces(BuildHookInterface):  # type: ignore[type-arg]

@@ -9,7 +9,8 @@ from auv_core import files, vehicle_limits
 from auv_core.bounds import Bounds
 from auv_core.files import InputError
 from auv_core.missions import Datum, Mission, load_mission
-from auv_core.vehicle import SHIPPED, Vehicle, load_vehicle
+from auv_core.vehicle import SHIPPED, Vehicle, load_craft
+from auv_core.vessel import RUDDER_UNIT, Vessel
 
 EXAMPLES = Path(__file__).parent / "examples"
 
@@ -18,7 +19,7 @@ def example(vehicle: Vehicle) -> Path:
     return EXAMPLES / ("survey.yaml" if vehicle.length_scale >= 1.0 else "harbour.csv")
 
 
-def flyable_mission(path: Path, vehicle: Vehicle, datum: Datum | None = None) -> Mission:
+def flyable_mission(path: Path, vehicle: Vehicle | Vessel, datum: Datum | None = None) -> Mission:
     mission = load_mission(path, datum)
     with files.place(path):
         Bounds(vehicle).check(mission.waypoints)
@@ -31,7 +32,8 @@ def check(name: str, vehicle: str | None, datum: Datum | None) -> tuple[dict[str
     if path.suffix.lower() == ".onnx":
         return _policy(path, vehicle)
     if (SHIPPED / f"{name}.yaml").exists() or _is_vehicle(path):
-        return _vehicle(load_vehicle(name))
+        craft = load_craft(name)
+        return _vessel(craft) if isinstance(craft, Vessel) else _vehicle(craft)
     return _mission(path, vehicle, datum)
 
 
@@ -48,7 +50,7 @@ def _is_vehicle(path: Path) -> bool:
 
 def _mission(path: Path, vehicle: str | None, datum: Datum | None) -> tuple[dict[str, Any], str]:
     if vehicle:
-        mission = flyable_mission(path, load_vehicle(vehicle), datum)
+        mission = flyable_mission(path, load_craft(vehicle), datum)
     else:
         mission = load_mission(path, datum)
         for number, each in enumerate(mission.waypoints, 1):
@@ -119,13 +121,24 @@ def _vehicle(vehicle: Vehicle) -> tuple[dict[str, Any], str]:
     return facts, "\n".join(lines)
 
 
+def _vessel(vessel: Vessel) -> tuple[dict[str, Any], str]:
+    facts = {name: getattr(vessel, name) for name in ("name", "mass", "turn_rate", "radius", "rays", "range")}
+    text = (
+        f"Vessel {vessel.name}: {vessel.mass:g} kg, a disc of radius {vessel.radius:g} m, {vessel.rays} rays of "
+        f"{vessel.range:g} m\nFull thrust gives {vessel.max_thrust[0] / vessel.mass:.3g} m/s^2, and full rudder "
+        f"{vessel.turn_rate * RUDDER_UNIT:.3g} rad/s^2"
+    )
+    return {"kind": "vessel", "max_thrust": float(vessel.max_thrust[0]), **facts}, text
+
+
 def _policy(path: Path, vehicle: str | None) -> tuple[dict[str, Any], str]:
-    from auv_sac_controller.policy import Policy, PolicyLaw
+    from auv_sac_controller.laws import policy_law
+    from auv_sac_controller.policy import Policy
 
     policy = Policy(path)
     card = policy.card
     if vehicle:
-        PolicyLaw(load_vehicle(vehicle), policy)
+        policy_law(load_craft(vehicle), policy)
     run = ", ".join(f"{key} {value}" for key, value in card.training.items() if not isinstance(value, dict))
     lines = [
         f"Policy for {card.vehicle}: {len(card.fingerprint.limits)} thrusters, deciding every {card.period:g} s",

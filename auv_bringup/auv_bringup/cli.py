@@ -5,16 +5,25 @@ import sys
 
 import typer
 
-from auv_bringup.commands import bench, flying, inspecting, lab, operating
+from auv_bringup.commands import bench, flying, inspecting, lab, operating, training
 
 app = typer.Typer(
     help="Fly an AUV through waypoints with a SAC policy or a PID, on ROS 2.",
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None,
 )  # fmt: skip
-for _commands in (flying, inspecting, operating, lab, bench):
+for _commands in (flying, inspecting, operating, training, lab, bench):
     app.add_typer(_commands.app)
 
 _EXTRAS = {"torch": "train", "onnx": "train", "safetensors": "train", "stable_baselines3": "bench", "sbx": "bench"}
+_EXTRAS |= {"ray": "ray"}
+
+
+def _with_ray_address(words: list[str]) -> list[str]:
+    """typer has no option whose value may be left out."""
+    return [
+        "--ray=local" if word == "--ray" and ":" not in after and after not in ("auto", "local") else word
+        for word, after in zip(words, [*words[1:], ""], strict=False)
+    ]
 
 
 def main() -> None:
@@ -27,7 +36,7 @@ def main() -> None:
     words = sys.argv[1:]
     split = words.index("--ros-args") if "--ros-args" in words else len(words)
     try:
-        app(words[:split], prog_name="auv", obj=words[split:])
+        app(_with_ray_address(words[:split]), prog_name="auv", obj=words[split:])
     except InputError as error:
         sys.exit(f"auv: {error}")
     except OSError as error:

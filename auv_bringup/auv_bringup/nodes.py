@@ -13,6 +13,7 @@ NODES = {
     "pid_controller": ("auv_pid_baseline.node", "PidController", "PidSettings"),
     "sac_controller": ("auv_sac_controller.node", "SacController", "SacSettings"),
     "paper_pid_controller": ("auv_pid_baseline.node", "PaperPidController", "ControllerSettings"),
+    "stop_controller": ("auv_pid_baseline.node", "StopController", "ControllerSettings"),
     "thruster_driver": ("auv_runtime.driver", "ThrusterDriver", "DriverSettings"),
     "recorder": ("auv_runtime.recorder", "Recorder", "RecorderSettings"),
     "viewer": ("auv_runtime.viewer", "Viewer", "Common"),

@@ -6,29 +6,38 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from auv_bringup import flight
+from auv_bringup import flight, port_flight
 from auv_bringup.stack import Stack, stay_on_loopback
 from auv_core.files import InputError
 from auv_core.kernel import Array
 from auv_core.route import MAX_SPEED, Waypoint
 from auv_lab.evaluation import Tally, Trial
+from auv_lab.port_evaluation import PortTrial
+from auv_lab.trials import join
 from auv_sim import episodes
 from auv_sim.episodes import Ending
 
 
-def fly_episodes(trial: Trial, vehicle: str, controller: str, protocol: str, plant: str) -> dict[str, Array]:
-    if trial.protocol.station:
+def fly_episodes(
+    trial: Trial | PortTrial, vehicle: str, controller: str, protocol: str, plant: str
+) -> dict[str, Array]:
+    if isinstance(trial, Trial) and trial.protocol.station:
         raise InputError(f"--ros flies to goals, and {protocol} holds station")
     stay_on_loopback()
     shared = {"protocol": protocol, "plant": plant, "seed": trial.seed, "real_time_factor": 0.0}
     flown = []
     for number in tqdm(range(trial.episodes), unit=" episodes", disable=None, leave=False):
-        stack = Stack(vehicle, controller, trial.simulator, shared | {"episode": number})
+        stack = Stack(
+            vehicle,
+            controller,
+            trial.simulator if isinstance(trial, Trial) else "builtin",
+            shared | {"episode": number},
+        )
         with stack.running(
             ["--ros-args", "--log-level", "error"], hurried=True, namespace=flight.private_namespace()
         ) as running:
-            flown.append(_fly(trial, *running))
-    return {name: np.concatenate([each[name] for each in flown]) for name in flown[0]}
+            flown.append(_fly(trial, *running) if isinstance(trial, Trial) else port_flight.sail(*running))
+    return join(flown)
 
 
 def _fly(trial: Trial, session: Any, nodes: dict[str, Any]) -> dict[str, Array]:

@@ -12,7 +12,8 @@ from auv_core.controller import Controller, ControlLoop
 from auv_core.guidance import Leg
 from auv_core.vehicle import Vehicle
 from auv_pid_baseline.pid import Pid
-from auv_sac_controller.policy import Policy, PolicyLaw
+from auv_sac_controller.laws import PolicyLaw
+from auv_sac_controller.policy import Policy
 
 TOLERANCE = 1e-3  # of full thrust
 

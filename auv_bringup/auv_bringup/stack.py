@@ -15,7 +15,8 @@ from typing import Any
 
 from auv_bringup.nodes import node_class
 from auv_core.files import InputError
-from auv_core.vehicle import Vehicle, load_vehicle
+from auv_core.vehicle import Vehicle, load_craft, underwater
+from auv_core.vessel import Vessel
 from auv_runtime.session import Session
 
 LOOPBACK = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
@@ -33,19 +34,23 @@ class Stack:
     watched: bool = False  # with the topics that RViz shows
 
     def __post_init__(self) -> None:
-        self.vehicle: Vehicle = load_vehicle(self.vehicle_name)
-        role, self.controllers, policy = choose_controllers(self.controller, self.vehicle)
+        self.craft = load_craft(self.vehicle_name)
+        role, self.controllers, policy = choose_controllers(self.controller, self.craft)
         chosen = {"vehicle": self.vehicle_name, "controller": role, "controllers": self.controllers, "policy": policy}
         self.parameters = chosen | {"launch_id": uuid.uuid4().hex} | self.parameters
         if self.simulator != "none":
             self.parameters |= {"simulator": self.simulator, "use_sim_time": True}
 
     @property
+    def vehicle(self) -> Vehicle:
+        return underwater(self.craft)
+
+    @property
     def nodes(self) -> list[str]:
         """In the order of stopping: thrust is zeroed first, and the recorder sees it all."""
         names = ["supervisor", "thruster_driver", "mission", *(f"{name}_controller" for name in self.controllers)]
         names += ["simulator"] * (self.simulator != "none")
-        names += ["viewer"] * self.watched
+        names += ["viewer"] * (self.watched and isinstance(self.craft, Vehicle))
         return names + ["recorder"] * bool(self.parameters.get("recording"))
 
     def arguments(self, users: Sequence[str] = ()) -> list[str]:
@@ -77,22 +82,25 @@ class Stack:
             yield session, nodes
 
 
-def choose_controllers(controller: str, vehicle: Vehicle) -> tuple[str, list[str], str]:
+def choose_controllers(controller: str, vehicle: Vehicle | Vessel) -> tuple[str, list[str], str]:
     """The role that flies, all that run, and the policy file, for `--controller`."""
     from auv_pid_baseline.paper_pid import PaperPid
-    from auv_sac_controller.policy import PolicyLaw, find_policy, shipped_policy
+    from auv_sac_controller.laws import policy_law
+    from auv_sac_controller.policy import find_policy, shipped_policy
 
     if controller == "paper-pid":
-        PaperPid(vehicle)
+        PaperPid(underwater(vehicle))
         return "paper_pid", ["pid", "paper_pid"], ""
     if controller == "pid":
+        underwater(vehicle)
         try:
             shipped_policy(vehicle)
         except InputError:
             return "pid", ["pid"], ""
         return "pid", ["pid", "sac"], ""
-    policy = PolicyLaw(vehicle, find_policy(controller, vehicle)).policy
-    return "sac", ["pid", "sac"], "" if controller == "sac" else str(Path(policy.path).resolve())
+    policy = policy_law(vehicle, find_policy(controller, vehicle)).policy
+    fallback = "stop" if isinstance(vehicle, Vessel) else "pid"
+    return "sac", [fallback, "sac"], "" if controller == "sac" else str(Path(policy.path).resolve())
 
 
 def stay_on_loopback() -> None:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
+from auv_core.craft import Craft
 from auv_core.files import InputError
 from auv_core.frames import Vec
 from auv_core.route import Waypoint
-from auv_core.vehicle import Vehicle
 
 
 class OutOfBounds(InputError):
@@ -20,7 +20,7 @@ class Bounds:
     """Depths of 0 mean the vehicle's own. `fence` is a polygon as x, y, x, y, ..."""
 
     def __init__(
-        self, vehicle: Vehicle, surface_z: float = 0.0, min_depth: float = 0.0, max_depth: float = 0.0,
+        self, vehicle: Craft, surface_z: float = 0.0, min_depth: float = 0.0, max_depth: float = 0.0,
         fence: Sequence[float] = (),
     ) -> None:  # fmt: skip
         if max_depth > vehicle.max_depth:

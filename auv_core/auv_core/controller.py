@@ -4,8 +4,9 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from auv_core.craft import Craft
 from auv_core.kernel import Array, Mask
-from auv_core.state_filter import StateFilter
+from auv_core.senses import estimator
 from auv_core.thruster_watch import ThrusterWatch
 from auv_core.vehicle import Vehicle
 
@@ -31,14 +32,26 @@ class Allocating(Protocol):
         """Leave out these thrusters, given as vehicles x thrusters."""
 
 
+@runtime_checkable
+class Ranging(Protocol):
+    """A law that steers by a ranging sensor: so many rays, evenly all round from the bow, that reach so far."""
+
+    rays: int
+    reach: float
+
+    def see(self, ranges: Array) -> None:
+        """Take the latest ranges, as vehicles x rays."""
+
+
 class ControlLoop:
     """Filters each measurement, lets the law decide at its own period, and holds thrust between."""
 
-    def __init__(self, vehicle: Vehicle, law: Controller, count: int = 1) -> None:
+    def __init__(self, vehicle: Craft, law: Controller, count: int = 1) -> None:
         self.law = law
-        self.filter = StateFilter(vehicle, count)
+        self.filter = estimator("filtered", vehicle, count)
         self.thrust = np.zeros((count, vehicle.thrusters))
-        self.watch = ThrusterWatch(vehicle, count)
+        self.suspects = np.zeros((count, vehicle.thrusters), dtype=bool)  # thrusters that seem dead
+        self._watch: ThrusterWatch | None = None
         self.decided = False
         self._vehicle = vehicle
         self._steps = np.zeros(count)
@@ -69,12 +82,17 @@ class ControlLoop:
 
     def review(self, applied: Array) -> None:
         """Look for dead thrusters, given what `observe` was. It can wait until the answer has gone."""
-        before = self.watch.dead
-        self.watch.update(self._measured, applied, float(self._steps[0]))
-        if (self.watch.dead != before).any() and isinstance(self.law, Allocating):
-            self.law.avoid(self.watch.dead)
+        if not isinstance(self._vehicle, Vehicle):
+            return
+        self._watch = self._watch or ThrusterWatch(self._vehicle, len(applied))
+        self._watch.update(self._measured, applied, float(self._steps[0]))
+        before, self.suspects = self.suspects, self._watch.dead
+        if (self.suspects != before).any() and isinstance(self.law, Allocating):
+            self.law.avoid(self.suspects)
 
     def rest(self) -> None:
         """Its output is not being used, so there is nothing to integrate or to find."""
         self.law.reset()
-        self.watch.reset()
+        if self._watch:
+            self._watch.reset()
+            self.suspects = self._watch.dead

@@ -8,11 +8,12 @@ from importlib.metadata import entry_points
 import numpy as np
 from numpy.typing import NDArray
 
+from auv_core import paper_features
 from auv_core.dynamics import ATTITUDE, POSITION, RATE, VELOCITY
 from auv_core.files import InputError
 from auv_core.frames import UP, Vec, norm, put, quat, scale, sub, to_body, vec, wrap, yaw_of
 from auv_core.guidance import HEADING, REFERENCE_SIZE, guide
-from auv_core.kernel import Array, Row, Rows, helper, kernel
+from auv_core.kernel import Array, Kernel, Row, Rows, helper, kernel
 from auv_core.state_filter import DISTURBANCE, StateFilter
 from auv_core.vehicle import Vehicle
 
@@ -37,6 +38,7 @@ _WIDTHS = {
 }
 _FIXED = sum(_WIDTHS.values())
 DEFAULT_FEATURES = (*_WIDTHS, "last_thrust")
+NOISE = "action_noise"  # a Gaussian value for each thruster, for a policy that samples its actions
 
 
 class Features:
@@ -47,31 +49,38 @@ class Features:
     ) -> None:
         self._scales = vehicle.scales if scales is None else scales
         self.names = tuple(names)
-        self._vehicle = vehicle
+        self._vehicle, self._count = vehicle, count
         self._limits = np.array([vehicle.max_thrust, vehicle.max_reverse])
-        self._all = np.zeros((count, _FIXED + vehicle.thrusters), dtype=np.float32)
-        edges = np.cumsum([0, *_WIDTHS.values(), vehicle.thrusters])
-        self._columns = {name: slice(edges[i], edges[i + 1]) for i, name in enumerate(DEFAULT_FEATURES)}
-        self._plugins = {name: _plugin(name) for name in names if name not in self._columns}
+        self._random = np.random.default_rng(0)
+        self._tables: list[tuple[Kernel, Observations]] = []
+        self._columns: dict[str, Observations] = {}
+        for fill, widths in (
+            (_fill, _WIDTHS | {"last_thrust": vehicle.thrusters}),
+            (paper_features.fill, paper_features.WIDTHS | {"paper_last_action": vehicle.thrusters}),
+        ):
+            if widths.keys() & names:
+                table = np.zeros((count, sum(widths.values())), dtype=np.float32)
+                self._tables.append((fill, table))
+                self._columns |= zip(widths, np.hsplit(table, np.cumsum(list(widths.values()))), strict=False)
+        self._plugins = {name: _plugin(name) for name in names if name not in (*self._columns, NOISE)}
 
     @property
     def width(self) -> int:
-        count = len(self._all)
-        at_rest = StateFilter(self._vehicle, count).estimate
-        idle = np.zeros((count, self._vehicle.thrusters))
-        return int(self(at_rest, np.zeros((count, REFERENCE_SIZE)), idle).shape[1])
+        at_rest = StateFilter(self._vehicle, self._count).estimate
+        idle = np.zeros((self._count, self._vehicle.thrusters))
+        return int(self(at_rest, np.zeros((self._count, REFERENCE_SIZE)), idle).shape[1])
 
     def __call__(self, estimate: Array, reference: Array, thrust: Array) -> Observations:
-        _fill(self._all, estimate, reference, thrust, self._limits, self._scales)
+        for fill, table in self._tables:
+            fill(table, estimate, reference, thrust, self._limits, self._scales)
         if self.names == DEFAULT_FEATURES:
-            return self._all.copy()
-        parts = [
-            self._plugins[name](self._vehicle, estimate, reference, thrust).reshape(len(thrust), -1)
-            if name in self._plugins
-            else self._all[:, self._columns[name]]
-            for name in self.names
-        ]
-        return np.concatenate(parts, axis=1, dtype=np.float32)
+            return self._tables[0][1].copy()
+        parts = dict(self._columns)
+        for name, feature in self._plugins.items():
+            parts[name] = feature(self._vehicle, estimate, reference, thrust).reshape(len(thrust), -1)  # type: ignore[assignment]
+        if NOISE in self.names:
+            parts[NOISE] = self._random.standard_normal(thrust.shape, dtype=np.float32)
+        return np.concatenate([parts[name] for name in self.names], axis=1, dtype=np.float32)
 
 
 def _plugin(name: str) -> Feature:

@@ -47,6 +47,13 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
+def write_whole(path: Path, data: bytes) -> None:
+    """An interruption leaves the old file or the new one, never a part."""
+    draft = path.with_name(f"{path.name}.partial")
+    draft.write_bytes(data)
+    draft.replace(path)
+
+
 def read_text(path: Path) -> str:
     encodings = ["utf_8", "utf_16", "cp1252"]
     readings = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=encodings, threshold=1)

@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 from auv_core import frames
+from auv_core.craft import Craft
 from auv_core.dynamics import ATTITUDE, POSITION
 from auv_core.guidance import Leg
 from auv_core.odometry import MAX_COORDINATE
-from auv_core.vehicle import Vehicle
 
 REFERENCE_TIMEOUT = 1.0
 
@@ -23,7 +23,7 @@ class Situation(NamedTuple):
 
 
 class Orders:
-    def __init__(self, vehicle: Vehicle) -> None:
+    def __init__(self, vehicle: Craft) -> None:
         self.situation = Situation()
         self._vehicle = vehicle
         self._given: tuple[float, int, Leg] | None = None

@@ -6,11 +6,11 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from auv_core import frames
+from auv_core.craft import Craft
 from auv_core.files import InputError
 from auv_core.frames import Vec
 from auv_core.guidance import BRAKING, Leg
 from auv_core.odometry import MAX_COORDINATE
-from auv_core.vehicle import Vehicle
 
 MAX_WAYPOINTS = 100_000
 MAX_SPEED = 20.0
@@ -56,7 +56,7 @@ class Pace(NamedTuple):
 
 
 class Route:
-    def __init__(self, vehicle: Vehicle, waypoints: Sequence[Waypoint], start: Vec) -> None:
+    def __init__(self, vehicle: Craft, waypoints: Sequence[Waypoint], start: Vec) -> None:
         self.waypoints, self.reached = waypoints, 0
         self._vehicle = vehicle
         self._start = start

@@ -16,6 +16,7 @@ from auv_core.frames import (
     Quat,
     Vec,
     add,
+    from_euler,
     limit,
     norm,
     put,
@@ -25,10 +26,12 @@ from auv_core.frames import (
     scale,
     sub,
     to_body,
+    to_euler,
     to_world,
     turn,
     unit,
     vec,
+    yaw_of,
 )
 from auv_core.kernel import Array, Mask, Row, Rows, helper, kernel
 from auv_core.vehicle import Vehicle
@@ -47,9 +50,13 @@ Cov = tuple[float, float, float, float, float, float]  # pp, pv, pd, vv, vd, dd
 
 
 class StateFilter:
-    """Filters `count` vehicles. A measurement is a state row; a NaN twist is estimated instead."""
+    """Filters `count` vehicles. A measurement is a state row; a NaN twist is estimated instead.
 
-    def __init__(self, vehicle: Vehicle, count: int = 1, bandwidth: float = 1.0) -> None:
+    With `compass_only` it reads the position and the heading, and leaves roll and pitch to the model.
+    """
+
+    def __init__(self, vehicle: Vehicle, count: int = 1, bandwidth: float = 1.0, compass_only: bool = False) -> None:
+        self._compass_only = compass_only
         self.estimate = np.zeros((count, ESTIMATE_SIZE))
         self.estimate[:, ATTITUDE + 3] = 1.0
         self._memory = np.zeros((count, _STARTED + 1))
@@ -82,11 +89,26 @@ class StateFilter:
 
     def update(self, measured: Array, thrust: Array, dt: Array) -> Array:
         """Advance each row by its `dt` under `thrust`. A row whose position is NaN only predicts."""
+        if self._compass_only:
+            measured = measured.copy()
+            _keep_heading(measured, self.estimate, dt)
         _update(
             self.estimate, self._memory, measured, thrust, dt,
             self._model, self._columns, self._noise, self._vehicle.scales,
         )  # fmt: skip
         return self.estimate
+
+
+@kernel(outputs=1)
+def _keep_heading(measured: Rows, estimate: Rows, steps: Row) -> None:
+    """Give each measurement the roll and pitch that are expected of it, and no twist."""
+    for i in range(len(measured)):
+        seen, dt = measured[i], steps[i]
+        roll, pitch, _ = to_euler(turn(quat(estimate[i], ATTITUDE), scale(vec(estimate[i], RATE), dt)))
+        known = 1.0 if 0.0 < dt <= MAX_GAP else 0.0
+        put_quat(seen, ATTITUDE, from_euler(known * roll, known * pitch, yaw_of(quat(seen, ATTITUDE))))
+        for at in range(VELOCITY, STATE_SIZE):
+            seen[at] = math.nan
 
 
 @helper

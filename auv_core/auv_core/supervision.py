@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from auv_core.arbiter import Arbiter
+from auv_core.craft import Craft
 from auv_core.files import InputError
 from auv_core.odometry import RESUME_WINDOW
 from auv_core.settings import Settings, setting
-from auv_core.vehicle import Vehicle
 
 Response = Literal["hold", "surface", "disarm"]
 _SEVERITY = ("", "hold", "surface", "disarm")
@@ -35,7 +35,7 @@ class Rules(Settings):
     on_heartbeat_loss: Response = setting("surface", "The response to a lost heartbeat.")
     require_driver: bool = setting(True, "Refuse to arm until the thruster driver is heard.", live=False)
 
-    def check(self, vehicle: Vehicle) -> None:
+    def check(self, vehicle: Craft) -> None:
         if self.controller not in self.controllers:
             raise InputError(f"controller: '{self.controller}' is not one of {', '.join(self.controllers)}")
         if any(not 0 <= index < vehicle.thrusters for index in self.disabled_thrusters):
@@ -53,7 +53,7 @@ class Output(NamedTuple):
 class Supervision:
     """Feed it events, call `watch` regularly, and send what `answer` and `safety_zero` return."""
 
-    def __init__(self, vehicle: Vehicle, rules: Rules, report: Callable[[str], object]) -> None:
+    def __init__(self, vehicle: Craft, rules: Rules, report: Callable[[str], object]) -> None:
         self.arbiter = Arbiter(rules.controllers, rules.controller, vehicle.thrusters)
         self.armed = self.emergency_stop = self.navigation_lost = False
         self.arming = self.fallbacks = self.driver = 0

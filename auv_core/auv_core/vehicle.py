@@ -8,10 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from auv_core import files, frames
+from auv_core.craft import Craft
 from auv_core.files import InputError
 from auv_core.kernel import Array
 from auv_core.vehicle_file import Curve, Thruster, ThrusterModel, VehicleFile
 from auv_core.vehicle_imports import read_allocation, read_curve
+from auv_core.vessel import Vessel, VesselFile
 
 GRAVITY = 9.81
 AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
@@ -21,12 +23,9 @@ _NOMINAL_ROTOR_SPEED = 300.0  # rad/s at full thrust, where the file gives no ro
 
 
 @dataclass(frozen=True, eq=False)
-class Vehicle:
-    """SI units in the forward-left-up body frame. Thruster arrays have one entry for each."""
+class Vehicle(Craft):
+    """An underwater vehicle that hovers on thrusters."""
 
-    name: str
-    size: Array
-    mass: float
     inertia: Array  # about the centre of mass
     center_of_mass: Array
     volume: float
@@ -35,20 +34,12 @@ class Vehicle:
     added_mass: Array
     linear_damping: Array
     quadratic_damping: Array
-    max_depth: float
     chosen_cruise_speed: float | None
-    allocation: Array  # 6 x thrusters: thrust to wrench
     thruster_positions: Array
-    max_thrust: Array
-    max_reverse: Array  # a magnitude
     rotor_constant: Array
     time_constant: Array
     dead_band: Array
     curve: Curve | None
-
-    @property
-    def thrusters(self) -> int:
-        return len(self.max_thrust)
 
     @property
     def weight(self) -> float:
@@ -84,28 +75,17 @@ class Vehicle:
         return _two_figures(self.terminal_speed(self.authority)[:2].max())
 
     @cached_property
-    def length_scale(self) -> float:
-        return float(self.size.max())
-
-    @cached_property
     def time_scale(self) -> float:
         """The time to cover its own length or, for a sluggish vehicle, to gather speed."""
         gathering = self.total_mass[0, 0] * self.speed_scale / self.authority[:2].max()
         return _two_figures(max(self.length_scale / self.speed_scale, 0.6 * gathering))
 
-    @cached_property
-    def scales(self) -> Array:
-        """Length, speed and time, as kernels take them."""
-        return np.array([self.length_scale, self.speed_scale, self.time_scale])
-
     @property
     def odometry_period(self) -> float:
-        """The step of simulated odometry, s."""
         return 0.1 if self.time_scale >= 1.0 else 0.05
 
     @property
     def policy_period(self) -> float:
-        """How often a policy trained for this vehicle decides, s."""
         return 0.2 if self.time_scale >= 1.2 else 0.1 if self.time_scale >= 0.4 else 0.05
 
     @property
@@ -118,18 +98,7 @@ class Vehicle:
 
     @property
     def floating_depth(self) -> float:
-        """The least depth at which the hull is under water."""
         return float(self.size[2] / 2 + self.center_of_buoyancy[2])
-
-    def limit(self, thrust: Array) -> Array:
-        return np.minimum(np.maximum(thrust, -self.max_reverse), self.max_thrust)
-
-    def fraction(self, thrust: Array) -> Array:
-        """Thrust as a signed share of its limit in that direction."""
-        return thrust / np.where(thrust < 0, self.max_reverse, self.max_thrust)
-
-    def from_fraction(self, fraction: Array) -> Array:
-        return fraction * np.where(fraction < 0, self.max_reverse, self.max_thrust)
 
     def rotor_speed(self, thrust: Array) -> Array:
         return np.asarray(np.copysign(np.sqrt(np.abs(thrust) / self.rotor_constant), thrust))
@@ -146,10 +115,22 @@ def _two_figures(value: float) -> float:
 
 
 def load_vehicle(name: str | Path) -> Vehicle:
-    """A shipped vehicle by name, or a vehicle file."""
+    """A shipped underwater vehicle by name, or the file of one."""
+    return underwater(load_craft(name))
+
+
+def underwater(craft: Vehicle | Vessel) -> Vehicle:
+    if isinstance(craft, Vessel):
+        raise InputError(f"{craft.name} is a surface vessel, and this is for underwater vehicles")
+    return craft
+
+
+def load_craft(name: str | Path) -> Vehicle | Vessel:
     path = files.named_file(name, SHIPPED, ".yaml")
     with files.place(name):
         data = files.parse_yaml(files.read_text(path))
+        if isinstance(data, dict) and "kind" in data:
+            return Vessel.of(files.validate(VesselFile, data))
         for key, read in (("allocation", read_allocation), ("thruster_curve", read_curve)):
             if isinstance(data, dict) and isinstance(data.get(key), str):
                 data[key] = read(path.parent / data[key])

@@ -7,9 +7,10 @@ from itertools import product
 from typing import Any
 
 from auv_core.vehicle import Vehicle
-from auv_lab.controllers import find_controller
-from auv_lab.evaluation import MakeController, Trial, evaluate, fly_episodes, summarise
-from auv_lab.sweeps import mean_interval
+from auv_lab.controllers import MakeController, find_controller
+from auv_lab.evaluation import Trial, summarise
+from auv_lab.intervals import mean_interval
+from auv_lab.trials import evaluate, fly_episodes
 from auv_sim.protocol import load_protocol
 
 _CORNERED = ("mass", "buoyancy", "added_mass", "drag", "thrust", "delay")

@@ -1,13 +1,13 @@
 """Flies a controller through a protocol's episodes and measures it as Sola et al. did."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
-from tqdm import tqdm
 
 from auv_core.controller import Allocating, Controller, ControlLoop
+from auv_core.files import InputError
 from auv_core.kernel import Array
 from auv_core.vehicle import Vehicle
 from auv_sim import draws, episodes
@@ -17,11 +17,7 @@ from auv_sim.world import Simulator, World, check_plant
 
 STEP = 0.1  # s; the paper counts in these, whatever the controller's rate
 MAX_EPISODES = 1_000_000
-_BATCH = {"builtin": 250, "gazebo": 1}  # small enough to stay in the processor's cache
 _REVERSAL = 0.05  # a reversal crosses from this share of full thrust to its opposite
-
-# Makes a law for a batch of that size.
-MakeController = Callable[[int], Controller]
 
 
 @dataclass(frozen=True)
@@ -36,20 +32,42 @@ class Trial:
     plant: Vehicle | None = None  # the simulated vehicle, if it is not the controllers'
     simulator: Simulator = "builtin"
 
+    measures: ClassVar[dict[str, str]] = {
+        "success": "success rate", "time": "time, s", "energy": "energy, s", "deviation": "deviation, m",
+    }  # fmt: skip
+
     def __post_init__(self) -> None:
         check_plant(self.plant or self.vehicle, self.vehicle)
 
+    @property
+    def batch(self) -> int:
+        return 250 if self.simulator == "builtin" else 1  # small enough to stay in the processor's cache
 
-def fly_episodes(make: MakeController, trial: Trial, progress: bool = False) -> dict[str, Array]:
-    """Totals for each episode, by name."""
-    size = _BATCH[trial.simulator]
-    batches = []
-    with tqdm(total=trial.episodes, unit=" episodes", disable=None if progress else True, leave=False) as bar:
-        for first in range(0, trial.episodes, size):
-            numbers = np.arange(first, min(first + size, trial.episodes))
-            batches.append(_fly_batch(make(len(numbers)), trial, draws.episode_keys(trial.seed, numbers)))
-            bar.update(len(numbers))
-    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+    def changed(self, key: str, value: float) -> "Trial":
+        if key == "speed":
+            if not value > 0:
+                raise InputError(f"speed: {value:g} should be above 0")
+            return replace(self, speed=value)
+        if key not in Protocol.model_fields:
+            raise InputError(f"cannot vary '{key}'; choose speed or one of {', '.join(Protocol.model_fields)}")
+        return replace(self, protocol=self.protocol.fitted(self.vehicle).changed(**{key: value}))
+
+    def fly(self, law: Controller, keys: draws.Keys) -> dict[str, Array]:
+        """Totals for each of those episodes."""
+        return _fly_batch(law, self, keys)
+
+    @staticmethod
+    def per_episode(totals: dict[str, Array]) -> dict[str, Array]:
+        return {
+            "success": 1.0 * (totals["ending"] == Ending.SUCCESS),
+            "time": totals["steps"] * STEP,
+            "energy": totals["energy"],
+            "deviation": totals["deviation"] / totals["steps"],
+        }
+
+    @staticmethod
+    def summarise(totals: dict[str, Array]) -> dict[str, float | None]:
+        return summarise(totals)
 
 
 def _fly_batch(law: Controller, trial: Trial, keys: draws.Keys) -> dict[str, Array]:
@@ -112,15 +130,7 @@ class Tally:
 def summarise(totals: dict[str, Array]) -> dict[str, float | None]:
     """The paper's thirteen metrics, then ours. A mean over no episodes is None."""
     ending, steps = totals["ending"], totals["steps"].sum()
-    success = ending == Ending.SUCCESS
-    metrics: dict[str, float | None] = {
-        "episodes": len(ending),
-        "success_rate": float(success.mean()),
-        "collision_rate": float((ending == Ending.COLLISION).mean()),
-        "timeout_rate": float((ending == Ending.TIMEOUT).mean()),
-    }
-    if (ending == Ending.FALLBACK).any():
-        metrics["fallback_rate"] = float((ending == Ending.FALLBACK).mean())
+    success, metrics = ending == Ending.SUCCESS, episodes.rates(ending)
     overall = _paper_metrics(totals)
     successful = _paper_metrics({name: values[success] for name, values in totals.items()}) if success.any() else {}
     metrics |= overall | {f"success_{name}": successful.get(name) for name in overall}
@@ -144,7 +154,3 @@ def _paper_metrics(totals: dict[str, Array]) -> dict[str, float]:
         "mean_steps": float(totals["steps"].mean()),
         "mean_u_sum": float(totals["u_sum"].mean()),
     }
-
-
-def evaluate(make: MakeController, trial: Trial, progress: bool = False) -> dict[str, float | None]:
-    return summarise(fly_episodes(make, trial, progress))

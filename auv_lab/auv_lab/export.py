@@ -13,22 +13,28 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from auv_core.features import DEFAULT_FEATURES, Features, Observations
+from auv_core import files
+from auv_core.craft import Craft
+from auv_core.features import DEFAULT_FEATURES, Features
+from auv_core.senses import Senses
 from auv_core.vehicle import Vehicle
 from auv_sac_controller.card import Card, Fingerprint
 from auv_sac_controller.policy import Policy
 
 
-class _Scaled(nn.Module):
+class Scaled(nn.Module):
     """An actor between its input normalisation and its output scaling."""
 
-    def __init__(self, actor: nn.Module, vehicle: Vehicle, mean: ArrayLike, std: ArrayLike, clip: float) -> None:
+    def __init__(
+        self, actor: nn.Module, vehicle: Craft, mean: ArrayLike = 0.0, std: ArrayLike = 1.0, clip: float = 10.0
+    ) -> None:
         super().__init__()
-        self.actor, self.clip = actor, clip
+        self.actor, self.clip = copy.deepcopy(actor).cpu(), clip
         self.mean, self.std, self.forward_limit, self.reverse_limit = (
             torch.tensor(np.asarray(values), dtype=torch.float32)
             for values in (mean, std, vehicle.max_thrust, vehicle.max_reverse)
         )
+        self.eval()
 
     def forward(self, features: Tensor) -> Tensor:
         action: Tensor = self.actor(((features - self.mean) / self.std).clamp(-self.clip, self.clip))
@@ -46,42 +52,52 @@ def export_policy(
     std: ArrayLike = 1.0,
     clip: float = 10.0,
     training: dict[str, Any] | None = None,
+    senses: Senses = "filtered",
+    period: float | None = None,
 ) -> Policy:
     """Write `actor`, which maps (features - mean) / std, clipped, to each thruster's share in [-1, 1]."""
-    model = _Scaled(copy.deepcopy(actor).cpu(), vehicle, mean, std, clip).eval()
-    width = Features(vehicle, 1, features).width
-    samples: Observations = np.random.default_rng(0).standard_normal((1000, width), dtype=np.float32)
+    card = card_for(vehicle, features, period, training, senses=senses)
+    return export_actor(Scaled(actor, vehicle, mean, std, clip), Features(vehicle, 1, features).width, card, Path(path))
+
+
+def card_for(
+    craft: Craft, features: Sequence[str], period: float | None, training: dict[str, Any] | None, **more: Any
+) -> Card:
+    return Card(
+        vehicle=craft.name, fingerprint=Fingerprint.of(craft), scales=tuple(craft.scales), features=list(features),
+        period=period or craft.policy_period, training=training or {}, **more,
+    )  # fmt: skip
+
+
+def export_actor(model: Scaled, width: int, card: Card, path: Path) -> Policy:
+    samples = torch.from_numpy(np.random.default_rng(0).standard_normal((1000, width), dtype=np.float32))
+    with torch.no_grad():
+        card = card.model_copy(update={"probes": samples[:8].tolist(), "answers": model(samples[:8]).tolist()})
+    return export_model(model, {"features": samples}, {"thrust": model.reverse_limit.numpy()}, card, path)
+
+
+def export_model(
+    model: nn.Module, inputs: dict[str, Tensor], outputs: dict[str, ArrayLike], card: Card, path: Path
+) -> Policy:
+    """The file appears only if, on these `inputs`, each output is within a thousandth of the size given for it."""
     stream = io.BytesIO()
     with warnings.catch_warnings():
         # The tracing exporter is deprecated, but it takes 0.1 s where its successor takes several.
         warnings.simplefilter("ignore", DeprecationWarning)
         torch.onnx.export(
-            model, (torch.from_numpy(samples[:2]),), stream,  # type: ignore[arg-type]
-            input_names=["features"], output_names=["thrust"], opset_version=17, dynamo=False,
-            dynamic_axes={"features": {0: "vehicles"}, "thrust": {0: "vehicles"}},
+            model, tuple(each[:2] for each in inputs.values()), stream,  # type: ignore[arg-type]
+            input_names=list(inputs), output_names=list(outputs), opset_version=17, dynamo=False,
+            dynamic_axes={name: {0: f"{name}_rows"} for name in (*inputs, *outputs)},
         )  # fmt: skip
-    with torch.no_grad():
-        expected = model(torch.from_numpy(samples)).numpy()
-    card = Card(
-        vehicle=vehicle.name,
-        fingerprint=Fingerprint.of(vehicle),
-        scales=tuple(vehicle.scales),
-        features=list(features),
-        period=vehicle.policy_period,
-        training=training or {},
-        probes=samples[:8].tolist(),
-        answers=expected[:8].tolist(),
-    )
     graph = onnx.load_from_string(stream.getvalue())
     onnx.helper.set_model_props(graph, card.metadata())
+    policy = Policy(path, model=graph.SerializeToString())
 
-    draft = Path(f"{path}.partial")
-    draft.write_bytes(graph.SerializeToString())
-    try:
-        error = np.abs(vehicle.fraction(Policy(draft)(samples) - expected)).max()
-        if not error < 1e-3:
-            raise ValueError(f"the exported policy differs from torch by {error:.2g} of full thrust")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    return Policy(Path(path))
+    with torch.no_grad():
+        expected = model(*inputs.values())
+    found = policy.run({name: each.numpy() for name, each in inputs.items()})
+    for size, ours, theirs in zip(outputs.values(), found, [expected] if len(found) == 1 else expected, strict=True):
+        if not (error := np.abs((ours - theirs.numpy()) / size).max()) < 1e-3:
+            raise ValueError(f"the exported policy differs from torch by {error:.2g} of full scale")
+    files.write_whole(path, policy.model)
+    return policy

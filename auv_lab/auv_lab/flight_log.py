@@ -78,6 +78,8 @@ def read_log(path: Path) -> FlightLog:
             raise InputError("is not a recording made by our recorder")
         if notes.get("format") != FORMAT:
             raise InputError(f"recording format {notes.get('format')} is unknown; this release reads format {FORMAT}")
+        if "/scan" in decoders:
+            raise InputError("is a vessel's recording, and the report is for underwater vehicles")
         if not raw["/odom"]:
             raise InputError("holds no odometry")
     figures: dict[str, Any] = {

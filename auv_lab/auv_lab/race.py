@@ -23,7 +23,8 @@ from auv_core.features import Features, Observations
 from auv_core.files import InputError
 from auv_core.kernel import Array
 from auv_core.vehicle import Vehicle, load_vehicle
-from auv_lab.evaluation import Trial, evaluate
+from auv_lab.evaluation import Trial
+from auv_lab.trials import evaluate
 from auv_sim.protocol import load_protocol
 
 TRAINERS = {"ours": "torch", "sb3": "stable_baselines3", "sbx": "sbx"}
@@ -55,7 +56,7 @@ def _ours(vehicle: Vehicle, seed: int) -> tuple[Callable[[], Any], Act]:
     from auv_lab.training import Trainer
 
     trainer = Trainer(vehicle, load_recipe("quick"), seed)
-    return trainer.advance, lambda observations: trainer.sac.average(torch.from_numpy(observations)).numpy()
+    return trainer.advance, lambda observations: trainer.learner.policy()(torch.from_numpy(observations)).numpy()
 
 
 def _peer(module: str, seed: int) -> tuple[Callable[[], Any], Act]:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from auv_core import files
 from auv_core.features import DEFAULT_FEATURES
+from auv_core.senses import Senses
 
 SHIPPED = Path(__file__).parent / "recipes"
 
@@ -14,8 +15,19 @@ Layers = Annotated[list[Annotated[int, Field(ge=1, le=4096)]], Field(min_length=
 
 
 class Recipe(files.Strict):
+    task: Literal["missions", "goals", "sola", "port"] = Field(
+        "missions", description="Legs, corners and holds; the protocol's goals; those with Sola's reward; a vessel's."
+    )
+    algorithm: Literal["sac", "value-sac", "muzero"] = Field(
+        "sac", description="value-sac is the one that Sola et al. ran."
+    )
     protocol: str = Field("training", description="The protocol that episodes are drawn from.")
     features: list[str] = Field(list(DEFAULT_FEATURES), min_length=1, description="What the policy sees.")
+    senses: Senses = Field("filtered", description="What the features are made from.")
+    privileged: Literal["none", "truth", "all"] = Field(
+        "truth", description="What else critics see: the simulator's secrets, or those and the whole true state."
+    )
+    period: float | None = Field(None, ge=0.01, le=1, description="Seconds between decisions, if not the vehicle's.")
     rewards: dict[str, float] = Field({}, description="Cost weights that differ from the defaults.")
     actor: Layers = Field([192, 192], description="Hidden layer widths.")
     critic: Layers = Field([256, 256], description="Hidden layer widths.")
@@ -26,11 +38,19 @@ class Recipe(files.Strict):
     replay: int = Field(1_000_000, ge=65536, le=20_000_000, description="Transitions kept.")
     n_step: int = Field(2, ge=1, le=20, description="Steps of real reward before the critic's estimate.")
     horizon: float = Field(2.5, ge=0.5, le=100, description="Of the discount, in the vehicle's time scale.")
+    discount: float | None = Field(None, gt=0, lt=1, description="For each step, in place of the horizon.")
+    warm_up: int | None = Field(None, ge=1, description="Transitions before the first update; 20 batches if not given.")
     learning_rate: float = Field(3e-3, gt=0, le=1, description="At the start.")
     decay_updates: int = Field(4000, ge=1, description="Updates after which that rate has halved.")
     tau: float = Field(0.04, gt=0, le=1, description="How fast the target critics follow.")
     entropy: float = Field(0.1, ge=-10, le=0.6, description="The entropy aimed at for each thruster, at the start.")
     final_entropy: float = Field(-0.6, ge=-10, le=0.6, description="What that tends to as the learning rate decays.")
+    temperature: float = Field(1.0, ge=0, description="The fixed weight of the entropy in value-sac.")
+    simulations: int = Field(24, ge=1, le=1000, description="muzero: of its tree search, for each decision.")
+    unroll: int = Field(4, ge=1, le=20, description="muzero: steps for which its model is trained to predict.")
+    latent: int = Field(64, ge=2, le=1024, description="muzero: the width of its model's state.")
+    curve_every: int = Field(10_000, ge=1, description="Episodes for each point of the learning curve.")
+    keep_policies: bool = Field(False, description="Write policy-EPISODES.onnx at each of those points.")
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         "auto", description="Of the matrix products; auto takes bfloat16 on a processor that has it."
     )
@@ -38,12 +58,18 @@ class Recipe(files.Strict):
 
 
 def load_recipe(name: str | Path) -> Recipe:
-    """A shipped recipe by name, or a recipe file."""
+    """A shipped recipe by name, or a recipe file. Its key `base` names a shipped recipe to start from."""
     path = files.named_file(name, SHIPPED, ".yaml")
     with files.place(name):
-        return files.validate(Recipe, files.parse_yaml(files.read_text(path)))
+        data = files.parse_yaml(files.read_text(path))
+        if isinstance(data, dict) and "base" in data:
+            base, shipped = data.pop("base"), sorted(each.stem for each in SHIPPED.glob("*.yaml"))
+            if base not in shipped:
+                raise files.InputError(f"base: should be one of {', '.join(shipped)}")
+            data = load_recipe(base).model_dump() | data
+        return files.validate(Recipe, data)
 
 
-def recipe_for(budget: float) -> Recipe:
+def recipe_for(budget: float, vessel: bool = False) -> Recipe:
     """Small networks learn soonest; large batches of fresh experience end best."""
-    return load_recipe("quick" if budget < 100 else "thorough")
+    return load_recipe("port" if vessel else "quick" if budget < 100 else "thorough")

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from auv_core.features import Observations
-from auv_core.kernel import Array, Mask
+from auv_core.kernel import Mask
+from auv_lab.learner import Experience, Problem
 
 
 class Batch(NamedTuple):
@@ -20,7 +21,8 @@ class Batch(NamedTuple):
 
 
 class Replay:
-    def __init__(self, capacity: int, states: int, actions: int, steps: int, gamma: float, device: str) -> None:
+    def __init__(self, capacity: int, problem: Problem, steps: int) -> None:
+        _, states, actions, gamma, device = problem
         self.rows = torch.empty(capacity, 2 * states + actions + 2, device=device)
         self.added = 0
         self._widths = [states, actions, 1, 1, states]
@@ -31,14 +33,14 @@ class Replay:
     def __len__(self) -> int:
         return min(self.added, len(self.rows))
 
-    def add(self, state: Observations, action: Observations, reward: Array, after: Observations, ended: Mask) -> None:
-        """One step of every vehicle. An episode that `ended` was cut short: its value goes on."""
+    def add(self, experience: Experience) -> None:
+        state, action, reward, after, ended, terminal = experience
         count, at = len(state), self._reward_at
         empty = np.broadcast_to(np.array([0, 1], np.float32), (count, 2))
         self._growing.append((np.concatenate([state, action, empty, after], axis=1), np.ones(count, bool)))
         for rows, going in self._growing:
             rows[:, at] += going * rows[:, at + 1] * reward
-            rows[:, at + 1] *= np.where(going, self._gamma, 1.0)
+            rows[:, at + 1] *= np.where(going, self._gamma * ~terminal, 1.0)
             np.copyto(rows[:, at + 2 :], after, where=going[:, None])
             going &= ~ended
         if len(self._growing) == self._steps:

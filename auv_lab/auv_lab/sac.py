@@ -4,46 +4,49 @@ import copy
 import math
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
+from auv_core.features import Observations
+from auv_lab.learner import Experience, Learner, Problem, follow
 from auv_lab.networks import Actor, Critics
 from auv_lab.optimizer import Adam
 from auv_lab.recipe import Recipe
-from auv_lab.replay import Batch
+from auv_lab.replay import Replay
 
 
-class Sac(nn.Module):
-    """A state is the policy's observation, followed by what only the critics may know."""
-
-    def __init__(self, recipe: Recipe, observations: int, states: int, actions: int, device: str) -> None:
-        super().__init__()
-        self.recipe, self.observations, self.updates = recipe, observations, 0
-        with torch.device(device):
-            self.actor = Actor(observations, actions, recipe.actor)
-            self.critics = Critics(states + actions, recipe.critic)
+class Sac(Learner):
+    def __init__(self, recipe: Recipe, problem: Problem) -> None:
+        super().__init__(recipe, problem)
+        with torch.device(problem.device):
+            self.actor = Actor(problem.observations, problem.actions, recipe.actor)
+            self.critics = Critics(problem.states + problem.actions, recipe.critic)
             self.log_alpha = nn.Parameter(torch.tensor([math.log(0.05)]))
         self.targets = copy.deepcopy(self.critics).requires_grad_(False)
         # The running average of the actor is what gets exported: it is steadier than the last one.
         self.average = copy.deepcopy(self.actor).requires_grad_(False)
         self.critic_optimizer = Adam(self.critics.parameters())
         self.actor_optimizer = Adam([*self.actor.parameters(), self.log_alpha])
-        self._precision = torch.autocast(device, torch.bfloat16, enabled=recipe.precision == "bfloat16")
+        self._replay = Replay(recipe.replay, problem, recipe.n_step)
 
     @torch.no_grad()
-    def explore(self, state: Tensor) -> Tensor:
+    def explore(self, state: Observations) -> Observations:
         with self._precision:
-            return self.actor.sample(state[:, : self.observations])[0]
+            seen = torch.from_numpy(state[:, : self.problem.observations]).to(self.problem.device)
+            return self.actor.sample(seen)[0].cpu().numpy()
 
-    def update(self, batch: Batch) -> None:
-        recipe = self.recipe
+    def remember(self, experience: Experience) -> None:
+        scale = 5 * (1 - self.problem.discount)  # keeps values near one at any horizon
+        self._replay.add(experience._replace(reward=scale * experience.reward))
+
+    def update(self) -> None:
+        recipe, seen, batch = self.recipe, self.problem.observations, self._replay.sample(self.recipe.batch)
         self.updates += 1
-        youth = 1 / (1 + self.updates / recipe.decay_updates)
-        rate = youth * recipe.learning_rate
-        entropy = batch.action.shape[1] * (youth * recipe.entropy + (1 - youth) * recipe.final_entropy)
+        rate = self.youth * recipe.learning_rate
+        entropy = self.problem.actions * (self.youth * recipe.entropy + (1 - self.youth) * recipe.final_entropy)
         alpha = self.log_alpha.detach().exp()
 
         with torch.no_grad(), self._precision:
-            action, log_prob = self.actor.sample(batch.next_state[:, : self.observations])
+            action, log_prob = self.actor.sample(batch.next_state[:, :seen])
             value = self.targets(batch.next_state, action).amin(0) - alpha * log_prob
             target = batch.reward + batch.discount * value
         with self._precision:
@@ -52,14 +55,12 @@ class Sac(nn.Module):
 
         if self.updates % recipe.actor_every == 0:
             with self._precision:
-                action, log_prob = self.actor.sample(batch.state[:, : self.observations])
+                action, log_prob = self.actor.sample(batch.state[:, :seen])
                 actor_loss = (alpha * log_prob - self.critics(batch.state, action).mean(0)).mean()
             alpha_loss = -self.log_alpha[0] * (log_prob.detach().mean() + entropy)
             self.actor_optimizer.descend(actor_loss + alpha_loss, rate)
-            _follow(self.targets, self.critics, min(1.0, recipe.tau * recipe.actor_every))
-            _follow(self.average, self.actor, min(1.0, 25 * recipe.actor_every / self.updates))
+            follow(self.targets, self.critics, recipe.tau * recipe.actor_every)
+            follow(self.average, self.actor, 25 * recipe.actor_every / self.updates)
 
-
-@torch.no_grad()
-def _follow(slow: nn.Module, fast: nn.Module, share: float) -> None:
-    torch._foreach_lerp_(list(slow.parameters()), list(fast.parameters()), share)
+    def policy(self) -> nn.Module:
+        return self.average

@@ -10,7 +10,8 @@ import numpy as np
 
 from auv_core.vehicle import load_vehicle
 from auv_lab.controllers import find_controller
-from auv_lab.evaluation import Trial, evaluate
+from auv_lab.evaluation import Trial
+from auv_lab.trials import evaluate
 from auv_sim.protocol import load_protocol
 from auv_sim.task import WaypointTask
 

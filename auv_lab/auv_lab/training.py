@@ -13,27 +13,29 @@ import torch
 from tqdm import tqdm
 
 from auv_core import files
-from auv_core.features import Observations
 from auv_core.files import InputError
 from auv_core.vehicle import Vehicle
-from auv_lab.export import export_policy
+from auv_core.vessel import Vessel
+from auv_lab.curve import Curve
+from auv_lab.learner import Experience, Learner, Problem
+from auv_lab.lessons import make_lesson
+from auv_lab.muzero import MuZero
 from auv_lab.recipe import Recipe
-from auv_lab.replay import Replay
+from auv_lab.runs import CHECKPOINT, CURVE, POLICY
 from auv_lab.sac import Sac
+from auv_lab.value_sac import ValueSac
 from auv_sac_controller.card import Fingerprint
 from auv_sac_controller.policy import Policy
 from auv_sim.episodes import Ending
-from auv_sim.protocol import load_protocol
-from auv_sim.task import MissionTask
 
-CHECKPOINT, POLICY = "checkpoint.safetensors", "policy.onnx"
+_LEARNERS: dict[str, type[Learner]] = {"sac": Sac, "value-sac": ValueSac, "muzero": MuZero}
 _CHECKPOINT_PERIOD = 60.0
 
 
 class Trainer:
     """Nothing here depends on the time, so a seed and a number of updates repeat a run exactly."""
 
-    def __init__(self, vehicle: Vehicle, recipe: Recipe, seed: int = 0, device: str = "cpu") -> None:
+    def __init__(self, vehicle: Vehicle | Vessel, recipe: Recipe, seed: int = 0, device: str = "cpu") -> None:
         if device == "cuda" and not torch.cuda.is_available():
             raise InputError("--device cuda: this build of torch finds no CUDA device")
         torch.manual_seed(seed)
@@ -44,80 +46,86 @@ class Trainer:
             native = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
             recipe = recipe.model_copy(update={"precision": "bfloat16" if native else "float32"})
         self.vehicle, self.recipe, self.seed = vehicle, recipe, seed
-        self.seconds, self.mean_reward = 0.0, 0.0
-        self._device = device
-        self._task = MissionTask(
-            vehicle, load_protocol(recipe.protocol), recipe.vehicles, seed,
-            features=recipe.features, rewards=recipe.rewards,
-        )  # fmt: skip
-        self._state = self._look()
-        states, gamma = self._state.shape[1], 1 - vehicle.policy_period / (recipe.horizon * vehicle.time_scale)
-        self._reward_scale = 5 * (1 - gamma)  # keeps values near one at any horizon
-        self.sac = Sac(recipe, self._task.observe().shape[1], states, vehicle.thrusters, device)
-        self._replay = Replay(recipe.replay, states, vehicle.thrusters, recipe.n_step, gamma, device)
+        self.seconds, self.mean_reward, self._resumed_at = 0.0, 0.0, 0
+        self.curve = Curve(recipe.vehicles, recipe.curve_every)
+        self._lesson = make_lesson(vehicle, recipe, seed)
+        self._task, self._state, self._gathered = self._lesson.task, self._lesson.look(), 0
+        widths = self._task.observe().shape[1], self._state.shape[1], self._task.actions
+        self.learner = _LEARNERS[recipe.algorithm](recipe, Problem(*widths, self._lesson.discount, device))
 
     def advance(self) -> None:
         """One step of every vehicle, and the updates that go with it."""
+        recipe = self.recipe
         self._gather()
         # A resumed run refills its buffer with some whole flights before it learns from it.
-        enough = 20 * self.recipe.batch + min(64 * self.sac.updates, self.recipe.replay // 2)
-        while self._replay.added < min(enough, self.recipe.replay):
+        enough = (recipe.warm_up or 20 * recipe.batch) + min(64 * self._resumed_at, recipe.replay // 2)
+        while self._gathered < min(enough, recipe.replay) + (recipe.n_step - 1) * recipe.vehicles:
             self._gather()
-        for _ in range(self.recipe.updates_per_step):
-            self.sac.update(self._replay.sample(self.recipe.batch))
+        for _ in range(recipe.updates_per_step):
+            self.learner.update()
 
     def export(self, path: Path) -> Policy:
-        return export_policy(
-            self.sac.average, self.vehicle, path, features=self.recipe.features, training=self._history()
-        )
+        return self._lesson.export(self.learner, path, self._history())
 
     def save(self, path: Path) -> None:
-        notes = {"history": json.dumps(self._history()), "vehicle": Fingerprint.of(self.vehicle).model_dump_json()}
-        draft = path.with_suffix(".partial")
-        safetensors.torch.save_file(self.sac.state_dict(), draft, notes)
-        draft.replace(path)
+        history = self._history() | {"curve": self.curve.points}
+        notes = {"history": json.dumps(history), "vehicle": Fingerprint.of(self.vehicle).model_dump_json()}
+        files.write_whole(path, safetensors.torch.save(self.learner.state_dict(), notes))
 
     @classmethod
-    def resume(cls, path: Path, vehicle: Vehicle, recipe: Recipe | None, device: str) -> "Trainer":
-        """Carry on from a checkpoint, under its own recipe unless given another."""
+    def resume(
+        cls, path: Path, vehicle: Vehicle | Vessel, recipe: Recipe | None, device: str, content: bytes | None = None
+    ) -> "Trainer":
+        """Carry on from a checkpoint, under its own recipe unless given another. `content` is that of `path`."""
         with files.place(path):
             try:
-                with safetensors.safe_open(path, "pt") as file:
-                    history, trained_for = json.loads(file.metadata()["history"]), file.metadata()["vehicle"]
+                content = content or path.read_bytes()
+                tensors = safetensors.torch.load(content)
+                notes = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])["__metadata__"]
+                history, trained_for = json.loads(notes["history"]), notes["vehicle"]
             except (OSError, safetensors.SafetensorError, KeyError, TypeError) as error:
                 raise InputError(f"is not a checkpoint to resume from ({error})") from None
             if mismatch := Fingerprint.model_validate_json(trained_for).mismatch(vehicle):
                 raise InputError(f"is for another vehicle: {mismatch}")
             trainer = cls(vehicle, recipe or files.validate(Recipe, history["recipe"]), history["seed"], device)
             try:
-                trainer.sac.load_state_dict(safetensors.torch.load_file(path))
+                trainer.learner.load_state_dict(tensors)
             except RuntimeError:
                 raise InputError("has other features or network sizes than this recipe") from None
-        trainer.sac.updates, trainer.seconds = history["updates"], history["seconds"]
-        trainer._task.reset(trainer.seed + trainer.sac.updates)  # new episodes, not the first again
-        trainer._state = trainer._look()
+        trainer.learner.updates, trainer.seconds = history["updates"], history["seconds"]
+        trainer._resumed_at = trainer.learner.updates
+        trainer.curve.restore(history.get("curve", []))
+        trainer._task.reset(trainer.seed + trainer.learner.updates)  # new episodes, not the first again
+        trainer._state = trainer._lesson.look()
         return trainer
 
     def _history(self) -> dict[str, Any]:
-        run = {"algorithm": "SAC", "seed": self.seed, "updates": self.sac.updates, "seconds": round(self.seconds, 1)}
-        return run | {"recipe": self.recipe.model_dump()}
-
-    def _look(self) -> Observations:
-        return np.concatenate([self._task.observe(), self._task.truth()], axis=1)
+        run = {
+            "algorithm": self.learner.name,
+            "seed": self.seed,
+            "updates": self.learner.updates,
+            "seconds": round(self.seconds, 1),
+        }
+        return run | {"episodes": self.curve.episodes, "steps": self.curve.steps, "recipe": self.recipe.model_dump()}
 
     def _gather(self) -> None:
-        action = self.sac.explore(torch.from_numpy(self._state).to(self._device)).cpu().numpy()
-        reward, ending = self._task.step(action)
-        after, ended = self._look(), ending != Ending.FLYING
-        self._replay.add(self._state, action, self._reward_scale * reward, after, ended)
+        action = self.learner.explore(self._state)
+        reward, ending = self._task.step(action.astype(float))
+        after, ended = self._lesson.look(), ending != Ending.FLYING
+        terminal = (ending[:, None] == self._task.terminal).any(1)
+        self.learner.remember(
+            Experience(self._state, action, reward / self._lesson.reward_unit, after, ended, terminal)
+        )
+        self._gathered += len(action)
+        self.curve.add(reward, ending)
         self.mean_reward += 0.01 * (reward.mean() - self.mean_reward)
         if ended.any():
             self._task.restart(ended)
-            after = self._look()
+            after = self._lesson.look()
         self._state = after
 
 
-def train(trainer: Trainer, out: Path, progress: Callable[[], float]) -> Policy:
+def train(trainer: Trainer, out: Path, progress: Callable[[], float], label: str = "training") -> Policy:
     """Train until `progress` reaches 1. A checkpoint and the policy are written every minute, at
     the end and on an interrupt."""
     out.mkdir(parents=True, exist_ok=True)
@@ -126,14 +134,20 @@ def train(trainer: Trainer, out: Path, progress: Callable[[], float]) -> Policy:
     def store() -> Policy:
         trainer.seconds = time.monotonic() - began
         trainer.save(out / CHECKPOINT)
+        files.write_whole(out / CURVE, json.dumps(trainer.curve.points).encode())
         return trainer.export(out / POLICY)
 
-    shape = "training {percentage:3.0f}% |{bar}| {elapsed}<{remaining}{postfix}"
-    with tqdm(total=1.0, bar_format=shape, mininterval=1.0) as bar:
+    shape = "{desc} {percentage:3.0f}% |{bar}| {elapsed}<{remaining}{postfix}"
+    with tqdm(total=1.0, desc=label, bar_format=shape, mininterval=1.0) as bar:
         try:
             while True:
+                points = len(trainer.curve.points)
                 trainer.advance()
-                bar.set_postfix_str(f"{trainer.sac.updates} updates, reward {trainer.mean_reward:.3f}", refresh=False)
+                if trainer.recipe.keep_policies and len(trainer.curve.points) > points:
+                    trainer.export(out / f"policy-{trainer.curve.points[-1]['episodes']}.onnx")
+                bar.set_postfix_str(
+                    f"{trainer.learner.updates} updates, reward {trainer.mean_reward:.3f}", refresh=False
+                )
                 bar.update(min(1.0, done := progress()) - bar.n)
                 if done >= 1.0:
                     break

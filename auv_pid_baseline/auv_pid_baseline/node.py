@@ -5,7 +5,10 @@ from typing import Any
 import numpy as np
 
 from auv_core.controller import Controller
+from auv_core.files import InputError
+from auv_core.helm import Stop
 from auv_core.vehicle import AXES
+from auv_core.vessel import Vessel
 from auv_pid_baseline.paper_pid import PaperPid
 from auv_pid_baseline.pid import Gains, Pid
 from auv_runtime.controller_node import ControllerNode, ControllerSettings
@@ -52,3 +55,20 @@ class PaperPidController(ControllerNode[ControllerSettings]):
 
     def describe(self) -> str:
         return "the PID of Sola et al. 2022"
+
+
+class StopController(ControllerNode[ControllerSettings]):
+    """A vessel's fallback."""
+
+    holds_depth_alone = True
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("stop", ControllerSettings, **options)
+
+    def make_law(self, settings: ControllerSettings) -> Controller:
+        if not isinstance(self.craft, Vessel):
+            raise InputError(f"{self.craft.name} is not a vessel")
+        return Stop(self.craft)
+
+    def describe(self) -> str:
+        return "brings the vessel to rest"

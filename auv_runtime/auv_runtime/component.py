@@ -12,7 +12,8 @@ from rclpy.timer import Timer
 from std_srvs.srv import Trigger
 
 from auv_core.files import InputError
-from auv_core.vehicle import Vehicle, load_vehicle
+from auv_core.vehicle import Vehicle, load_craft, underwater
+from auv_core.vessel import Vessel
 from auv_runtime.parameters import Apply, Parameters, S
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
@@ -51,9 +52,12 @@ class Component(Node, Generic[S]):
         """Called once before the process ends, while messages can still be sent."""
 
     def load_vehicle(self) -> Vehicle:
+        return underwater(self.load_craft())
+
+    def load_craft(self) -> Vehicle | Vessel:
         if not self.settings.vehicle:
             raise InputError(f"{self.get_name()} needs the parameter 'vehicle': a shipped name or a file")
-        return load_vehicle(self.settings.vehicle)
+        return load_craft(self.settings.vehicle)
 
     # rclpy gives each publisher and subscription event handlers, which its executor then polls for every message.
     def create_publisher(self, *args: Any, **options: Any) -> Any:

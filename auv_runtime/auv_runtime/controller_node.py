@@ -3,18 +3,18 @@
 import secrets
 import time
 from array import array
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 from nav_msgs.msg import Odometry
 
-from auv_core.controller import Allocating, Controller, ControlLoop
+from auv_core.controller import Allocating, Controller, ControlLoop, Ranging
 from auv_core.flight_watch import FlightWatch
 from auv_core.guidance import Leg
 from auv_core.kernel import Array
 from auv_core.orders import Orders
 from auv_core.settings import setting
-from auv_core.vehicle import Vehicle
+from auv_core.vehicle import Vehicle, underwater
 from auv_interfaces.msg import ControllerCommand, ControllerStatus, Reference, Status, ThrusterCommand
 from auv_runtime import messages
 from auv_runtime.background import Preloader
@@ -23,6 +23,7 @@ from auv_runtime.lifecycle import ManagedComponent
 from auv_runtime.messages import LATCHED, NEWEST, RELIABLE, SENSOR
 from auv_runtime.meter import Meter
 from auv_runtime.parameters import Apply, Common
+from auv_runtime.scan_input import ScanInput
 
 
 class ControllerSettings(Common):
@@ -36,7 +37,7 @@ class ControllerNode(ManagedComponent[C]):
     """A subclass gives `make_law`, and says below what its law can do."""
 
     inputs: ClassVar[list[str]] = ["odom", "reference", "thruster_command"]
-    fallback: ClassVar[str] = ""  # the controller that takes over; empty for zero thrust
+    fallback = ""  # the controller that takes over; empty for zero thrust
     watched: ClassVar[bool] = True  # it gives up when outside its envelope, shaking or stuck
     holds_depth_alone: ClassVar[bool] = False  # it can fly without a horizontal position
     slow: ClassVar[frozenset[str]] = frozenset()  # parameters that need a new law, made off the control path
@@ -53,12 +54,18 @@ class ControllerNode(ManagedComponent[C]):
         self._command_out = self.create_publisher(ControllerCommand, "~/command", RELIABLE)
         self._status_out = self.create_publisher(ControllerStatus, "~/status", LATCHED)
         self._reference: Reference | None = None
+        self._scans: ScanInput | None = None
         self._preloader = Preloader(self, self.slow, lambda changes: self.make_law(self.parameters.candidate(changes)))
         self.create_subscription(ThrusterCommand, "thruster_command", self._on_applied, NEWEST)
         self.create_subscription(Status, "status", self._on_status, LATCHED)
         self.create_subscription(Reference, "reference", self._on_reference, LATCHED)
         self.create_subscription(Odometry, "odom", self._on_odometry, SENSOR)
         self.entered()
+
+    @property
+    def vehicle(self) -> Vehicle:
+        """`craft`, for a law that flies only under water."""
+        return underwater(self.craft)
 
     def make_law(self, settings: C) -> Controller:
         """The law for these settings and `self.vehicle`. It must leave the flying one untouched."""
@@ -75,12 +82,15 @@ class ControllerNode(ManagedComponent[C]):
 
     def set_up(self) -> None:
         self._preloader.install()
-        self.vehicle: Vehicle = self.load_vehicle()
-        self.loop = ControlLoop(self.vehicle, self.make_law(self.settings))
+        self.craft = self.load_craft()
+        self.loop = ControlLoop(self.craft, self.make_law(self.settings))
+        if self._scans:
+            self.destroy_subscription(self._scans.subscription)
+        self._scans = ScanInput(self, self.settings.base_frame) if isinstance(self.loop.law, Ranging) else None
         self.loop.filter.tune(self.settings.filter_bandwidth)
-        self._orders = Orders(self.vehicle)
-        self._flight = FlightWatch(self.vehicle)
-        self._applied = np.zeros((1, self.vehicle.thrusters))
+        self._orders = Orders(self.craft)
+        self._flight = FlightWatch(self.craft) if self.watched and isinstance(self.craft, Vehicle) else None
+        self._applied = np.zeros((1, self.craft.thrusters))
         self._leg, self._row = Leg.hold((0.0, 0.0, 0.0), 0.0, 0.0), np.zeros(0)
         self.retune()
 
@@ -112,7 +122,7 @@ class ControllerNode(ManagedComponent[C]):
             return Health(ERROR if self.error else WARN, self.error or self.state, {})
         rate, mean, most = self._compute.read()
         values = {"law": self.describe(), "rate_hz": rate, "compute_ms": 1e3 * mean, "compute_max_ms": 1e3 * most}
-        problem = self._fault or (f"odometry: {self._gate.problem}" if self._gate.problem and not rate else "")
+        problem = self._command.fault or (f"odometry: {self._gate.problem}" if self._gate.problem and not rate else "")
         role = "flying" if self._flying else "in shadow"
         return Health(WARN if problem else OK, problem or role, values | self.extra_diagnostics())
 
@@ -121,10 +131,11 @@ class ControllerNode(ManagedComponent[C]):
         return bool(self.status.armed and self.status.controller == self._role)
 
     def _announce(self) -> None:
-        status = ControllerStatus(instance=self._instance, state=self.state, error=self.error, inputs=self.inputs)
+        status = ControllerStatus(instance=self._instance, state=self.state, error=self.error)
+        status.inputs = self.inputs + ["scan"] * bool(self._scans)
         status.fallback, status.suspect_thrusters = self.fallback, self._suspects
         if self.running() and hasattr(self, "loop"):
-            status.law, status.actuators = self.describe(), self.vehicle.thrusters
+            status.law, status.actuators = self.describe(), self.craft.thrusters
         self._status_out.publish(status)
 
     def _on_status(self, status: Status) -> None:
@@ -140,7 +151,7 @@ class ControllerNode(ManagedComponent[C]):
             self._orders.give(messages.seconds(reference.header.stamp), reference.arming, messages.leg_of(reference))
 
     def _on_applied(self, command: ThrusterCommand) -> None:
-        if self.state == "active" and len(command.thrust) == self.vehicle.thrusters:
+        if self.state == "active" and len(command.thrust) == self.craft.thrusters:
             self._applied[0] = command.thrust
 
     def _on_odometry(self, odometry: Odometry) -> None:
@@ -156,6 +167,8 @@ class ControllerNode(ManagedComponent[C]):
         if leg is not self._leg:
             self._leg, self._row = leg, leg.row()
         fault = self._fault if self.holds_depth_alone or not leg.depth_only else "cannot fly without a position"
+        if self._scans:
+            fault = self._scans.show(cast(Ranging, self.loop.law), fix.stamp) or fault
         try:
             thrust = self.loop.act(self._row, applied)
         except Exception as error:  # a law that raises must hand over, not take the process down
@@ -166,13 +179,13 @@ class ControllerNode(ManagedComponent[C]):
         self._command_out.publish(command)
         self._compute.add(time.perf_counter() - began)
         self._review(state, applied, thrust[0], fix.dt)
-        if (suspects := self.loop.watch.dead[0].nonzero()[0].tolist()) != self._suspects:
+        if (suspects := self.loop.suspects[0].nonzero()[0].tolist()) != self._suspects:
             self._suspects = suspects
             self._announce()
 
     def _as_the_law_knows_it(self) -> Array:
         """To a law that cannot be told, a disabled thruster is a dead one, which it can feel."""
-        disabled = [index for index in self.status.disabled_thrusters if index < self.vehicle.thrusters]
+        disabled = [index for index in self.status.disabled_thrusters if index < self.craft.thrusters]
         if not disabled or not self._flying or isinstance(self.loop.law, Allocating):
             return self._applied
         applied = self._applied.copy()
@@ -181,12 +194,13 @@ class ControllerNode(ManagedComponent[C]):
 
     def _review(self, state: list[float], applied: Array, thrust: Array, dt: float) -> None:
         """The detectors run after the answer has gone, so they add no latency."""
-        if self.watched:
+        if self._flight:
             self._fault = self._flight.envelope(state)
-        if not self._flying:
+            if not self._flying:
+                self._flight.reset()
+            elif not self._fault:
+                self._fault = self._flight.conduct(state, self._leg, thrust, min(dt, 0.5))
+        if self._flying:
+            self.loop.review(applied)
+        else:
             self.loop.rest()
-            self._flight.reset()
-            return
-        if self.watched:
-            self._fault = self._fault or self._flight.conduct(state, self._leg, thrust, min(dt, 0.5))
-        self.loop.review(applied)

@@ -12,6 +12,7 @@ from auv_core.odometry import RESUME_WINDOW
 from auv_core.settings import setting
 from auv_core.thrust_curve import ThrustCurve
 from auv_core.topics import thruster_topic
+from auv_core.vehicle import Vehicle
 from auv_interfaces.msg import DriverStatus, Status, ThrusterCommand
 from auv_runtime.clock import DeadlineClock
 from auv_runtime.component import ERROR, OK, WARN, Component, Health
@@ -32,8 +33,9 @@ class ThrusterDriver(Component[DriverSettings]):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("thruster_driver", DriverSettings, **options)
-        self._vehicle = vehicle = self.load_vehicle()
-        self._curve = ThrustCurve(vehicle.curve) if vehicle.curve else None
+        self._vehicle = vehicle = self.load_craft()
+        self._rotors = vehicle if isinstance(vehicle, Vehicle) else None
+        self._curve = ThrustCurve(self._rotors.curve) if self._rotors and self._rotors.curve else None
         self._time = DeadlineClock(self)
         self._store = Store(self, self.settings.state_folder, "safety")
         self._status = DriverStatus()
@@ -46,7 +48,8 @@ class ThrusterDriver(Component[DriverSettings]):
         def each(kind: type, name: str) -> list[Any]:
             return [self.create_publisher(kind, thruster_topic(i, name), RELIABLE) for i in range(vehicle.thrusters)]
 
-        self._thrust_out, self._rotor_out = each(Float64, "thrust"), each(Float64, "rotor_speed")
+        self._thrust_out = [self.create_publisher(Float64, topic, RELIABLE) for topic in vehicle.actuator_topics]
+        self._rotor_out = each(Float64, "rotor_speed") if self._rotors else []
         self._pwm_out = each(UInt16, "pwm") if self._curve else []
         self._number, self._pulse_width = Float64(), UInt16()
         self._status_out = self.create_publisher(DriverStatus, "~/status", LATCHED)
@@ -122,6 +125,7 @@ class ThrusterDriver(Component[DriverSettings]):
                 self._pulse_width.data = round(width)
                 publisher.publish(self._pulse_width)
             self._watt_hours += float(self._curve.watts(self._thrust) or 0.0) * min(now - self._written_at, 1.0) / 3600
-        for publisher, number.data in zip(self._rotor_out, self._vehicle.rotor_speed(thrust).tolist(), strict=True):
-            publisher.publish(number)
+        if self._rotors:
+            for publisher, number.data in zip(self._rotor_out, self._rotors.rotor_speed(thrust).tolist(), strict=True):
+                publisher.publish(number)
         self._thrust, self._written_at = thrust, now

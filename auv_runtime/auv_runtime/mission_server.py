@@ -18,8 +18,8 @@ from auv_core.files import InputError
 from auv_core.guidance import Leg
 from auv_core.odometry import RESUME_WINDOW
 from auv_core.route import MAX_SPEED, Pace, Route, Waypoint, check_waypoints
+from auv_core.senses import estimator
 from auv_core.settings import setting
-from auv_core.state_filter import StateFilter
 from auv_interfaces.action import FollowWaypoints
 from auv_interfaces.msg import Reference, Status
 from auv_runtime import messages
@@ -50,9 +50,9 @@ class NotArmed(InputError):
 class MissionServer(Component[MissionSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("mission", MissionSettings, **options)
-        self._vehicle = self.load_vehicle()
+        self._vehicle = self.load_craft()
         self.status = Status()
-        self._gate, self._filter = self.settings.gate(), StateFilter(self._vehicle)
+        self._gate, self._filter = self.settings.gate(), estimator("filtered", self._vehicle)
         self._no_thrust = np.zeros((1, self._vehicle.thrusters))  # the filter's disturbance stands in for it
         self._position: frames.Vec | None = None
         self._yaw = self._unfiltered = self._since_sent = 0.0

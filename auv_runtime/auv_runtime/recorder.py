@@ -16,10 +16,12 @@ from rcl_interfaces.msg import Parameter, ParameterEvent
 from rcl_interfaces.srv import GetParameters, ListParameters
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message, serialize_message
+from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 
 from auv_core.files import InputError
 from auv_core.settings import setting
+from auv_core.vessel import Vessel
 from auv_interfaces.msg import ControllerCommand, ControllerStatus, Reference, Status, ThrusterCommand
 from auv_runtime.component import ERROR, OK, Component, Health
 from auv_runtime.messages import LATCHED
@@ -42,9 +44,10 @@ class Recorder(Component[RecorderSettings]):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("recorder", RecorderSettings, **options)
-        vehicle, names = self.load_vehicle(), [f"{name}_controller" for name in self.settings.controllers]
+        vehicle, names = self.load_craft(), [f"{name}_controller" for name in self.settings.controllers]
         streams = {"odom": Odometry, "ground_truth": Odometry, "thruster_command": ThrusterCommand}
         streams |= {"goal_pose": PoseStamped, "abort": Bool, "/diagnostics": DiagnosticArray}
+        streams |= {"scan": LaserScan} if isinstance(vehicle, Vessel) else {}
         streams |= {f"{name}/command": ControllerCommand for name in names}
         latched = {"status": Status, "reference": Reference, "plan": Plan} | {
             f"{name}/status": ControllerStatus for name in names

@@ -39,7 +39,7 @@ class SupervisorSettings(Rules, Common):
 class Supervisor(Component[SupervisorSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("supervisor", SupervisorSettings, **options)
-        self._vehicle = self.load_vehicle()
+        self._vehicle = self.load_craft()
         self.settings.check(self._vehicle)
         self.rules = Supervision(self._vehicle, self.settings, lambda text: self.get_logger().warning(text))
         self._time, self._gate, self._lag = DeadlineClock(self), self.settings.gate(), LagWatch()

@@ -8,10 +8,11 @@ import numpy as np
 from pydantic import Field
 
 from auv_core import files
+from auv_core.craft import Craft
 from auv_core.files import InputError
-from auv_core.vehicle import Vehicle
+from auv_core.senses import Senses
 
-FORMAT = 1
+FORMAT = 2  # 1 had no `senses`, `search` or vessels
 _PREFIX = "auv."
 
 
@@ -22,11 +23,11 @@ class Fingerprint(files.Strict):
     limits: list[tuple[float, float]]
 
     @classmethod
-    def of(cls, vehicle: Vehicle) -> "Fingerprint":
+    def of(cls, vehicle: Craft) -> "Fingerprint":
         limits = np.column_stack([vehicle.max_thrust, vehicle.max_reverse])
         return cls(allocation=vehicle.allocation.T.tolist(), limits=limits.tolist())
 
-    def mismatch(self, vehicle: Vehicle) -> str | None:
+    def mismatch(self, vehicle: Craft) -> str | None:
         if not len(self.allocation) == len(self.limits) == vehicle.thrusters:
             return f"it drives {len(self.allocation)} thrusters, and {vehicle.name} has {vehicle.thrusters}"
         other = Fingerprint.of(vehicle)
@@ -40,13 +41,26 @@ class Fingerprint(files.Strict):
         return None
 
 
+class Search(files.Strict):
+    """How a MuZero model is planned with."""
+
+    moves: list[list[float]] = Field(min_length=2, max_length=256)  # the actions, as shares of the limits
+    latent: int = Field(ge=1, le=4096)
+    simulations: int = Field(ge=1, le=1000)
+    discount: float = Field(gt=0, lt=1)
+
+
 class Card(files.Strict):
     format: int = FORMAT
     vehicle: str
     fingerprint: Fingerprint
     scales: tuple[float, float, float]  # the length, speed and time that the features are in
     features: list[str] = Field(min_length=1)
+    senses: Senses = "filtered"
     period: float = Field(ge=0.001, le=1)
+    rays: int | None = Field(None, ge=8, le=720)  # of a vessel's scan, and how far they reach
+    reach: float | None = Field(None, gt=0)
+    search: Search | None = None
     training: dict[str, Any] = {}
     probes: list[list[float]] = []  # rows of features, and the thrust that the trainer gave for them
     answers: list[list[float]] = []
@@ -59,8 +73,8 @@ class Card(files.Strict):
         version = metadata.get(_PREFIX + "format")
         if version is None:
             raise InputError("is an ONNX model but not one of our policies: its metadata has no auv.format")
-        if version != str(FORMAT):
-            raise InputError(f"policy format {version[:20]} is unknown; this release reads format {FORMAT}")
+        if version not in ("1", "2"):
+            raise InputError(f"policy format {version[:20]} is unknown; this release reads up to format {FORMAT}")
         try:
             ours = {k.removeprefix(_PREFIX): json.loads(v) for k, v in metadata.items() if k.startswith(_PREFIX)}
         except json.JSONDecodeError as error:

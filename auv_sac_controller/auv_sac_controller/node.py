@@ -1,16 +1,17 @@
 """The SAC policy as a lifecycle node."""
 
-from pathlib import Path
 from typing import Any
 
 from auv_core.controller import Controller
 from auv_core.settings import setting
+from auv_core.vessel import Vessel
 from auv_runtime.controller_node import ControllerNode, ControllerSettings
-from auv_sac_controller.policy import CPU, Policy, PolicyLaw, shipped_policy
+from auv_sac_controller.laws import PolicyLaw, VesselLaw, policy_law
+from auv_sac_controller.policy import CPU, Policy, policy_path, shipped_policy
 
 
 class SacSettings(ControllerSettings):
-    policy: str = setting("", "An ONNX policy file; empty for the shipped one. Setting it again reloads it.")
+    policy: str = setting("", "An ONNX file or a shipped variant; empty for the usual one. Setting it reloads it.")
     execution_provider: str = setting(CPU, "onnxruntime's provider. One that is missing is an error.")
 
 
@@ -22,12 +23,16 @@ class SacController(ControllerNode[SacSettings]):
         super().__init__("sac", SacSettings, **options)
 
     def make_law(self, settings: SacSettings) -> Controller:
-        path, provider = Path(settings.policy).expanduser(), settings.execution_provider
-        return PolicyLaw(
-            self.vehicle, Policy(path, provider) if settings.policy else shipped_policy(self.vehicle, provider)
+        name, provider = settings.policy, settings.execution_provider
+        return policy_law(
+            self.craft, Policy(policy_path(name), provider) if name else shipped_policy(self.craft, provider)
         )
+
+    def set_up(self) -> None:
+        super().set_up()
+        self.fallback = "stop" if isinstance(self.craft, Vessel) else "pid"
 
     def describe(self) -> str:
         law = self.loop.law
-        assert isinstance(law, PolicyLaw)
+        assert isinstance(law, PolicyLaw | VesselLaw)
         return str(law.policy.path) if self.settings.policy else f"shipped policy for {law.policy.card.vehicle}"

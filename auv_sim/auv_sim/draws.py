@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import auv_sim.compiled  # noqa: F401
-from auv_core.kernel import Array, Row, Rows, helper, kernel
+from auv_core.kernel import Array, Mask, Row, Rows, helper, kernel
 
 Keys = NDArray[np.uint64]
 
-EPISODE, LEG, CURRENT, SENSOR, ACTION, NAVIGATION = range(6)
+EPISODE, LEG, CURRENT, SENSOR, ACTION, NAVIGATION, PORT = range(7)
 
 
 @helper
@@ -57,6 +57,17 @@ def episode_keys(seed: int, episodes: NDArray[np.int64]) -> Keys:
     base = np.random.SeedSequence(seed).generate_state(1, np.uint64)
     numbers: Any = episodes.astype(np.uint64)
     return np.asarray(_mix(base[0] + _mix(numbers)))
+
+
+class KeySource:
+    """A seed's episodes, one after another."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed, self._taken = seed, 0
+
+    def take(self, rows: Mask) -> Keys:
+        first, self._taken = self._taken, self._taken + int(rows.sum())
+        return episode_keys(self._seed, np.arange(first, self._taken))
 
 
 def uniforms(keys: Keys, purpose: int, width: int) -> Array:

@@ -27,6 +27,12 @@ class Ending(IntEnum):
     FALLBACK = 4  # through the ROS nodes, another controller took over
 
 
+def rates(ending: Array) -> dict[str, float | None]:
+    """How many episodes there were, and the share that ended in each way."""
+    ways = [Ending.SUCCESS, Ending.COLLISION, Ending.TIMEOUT] + [Ending.FALLBACK] * int(Ending.FALLBACK in ending)
+    return {"episodes": len(ending), **{f"{way.name.lower()}_rate": float((ending == way).mean()) for way in ways}}
+
+
 def draw_goals(protocol: Protocol, keys: draws.Keys) -> Array:
     """Uniform over the grid points of the goal box."""
     shares = draws.uniforms(keys, draws.LEG, 4)

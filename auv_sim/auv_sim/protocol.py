@@ -14,7 +14,7 @@ MAX_DELAY = 1.0
 _REXROV2_LENGTH, _REXROV2_SPEED = 2.6, 2.0
 
 
-def _span(low: float, high: float) -> AfterValidator:
+def within(low: float, high: float) -> AfterValidator:
     def check(span: tuple[float, float]) -> tuple[float, float]:
         if not low <= span[0] <= span[1] <= high:
             raise ValueError(f"should be a number or a rising pair, within {low:g} and {high:g}")
@@ -29,9 +29,9 @@ def _pair(value: Any) -> Any:
 
 Span = Annotated[tuple[float, float], BeforeValidator(_pair)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Factor = Annotated[Span, _span(0.05, 5)]
-Metres = Annotated[Span, _span(-12000, 12000)]
-Angle = Annotated[Span, _span(-7, 7)]
+Factor = Annotated[Span, within(0.05, 5)]
+Metres = Annotated[Span, within(-12000, 12000)]
+Angle = Annotated[Span, within(-7, 7)]
 
 
 class Protocol(files.Strict):
@@ -48,24 +48,24 @@ class Protocol(files.Strict):
     z_limits: Metres = (-60, -1)
     station: bool = False  # hold the start instead; the error counts over the second half
 
-    current_speed: Annotated[Span, _span(0, 10)] = (0, 1)
+    current_speed: Annotated[Span, within(0, 10)] = (0, 1)
     current_azimuth: Angle = (-0.5, 0.5)
     current_elevation: Angle = (-0.5, 0.5)
     current_period: float = Field(10.0, ge=0.1)
 
-    position_noise: Annotated[Span, _span(0, 10)] = (0.05, 0.1)  # the range of sigma, m
-    motion_noise: Annotated[Span, _span(0, 1)] = (0.05, 0.1)  # rad, m/s and rad/s
-    action_noise: Annotated[Span, _span(0, 1)] = (0.01, 0.05)  # share of the top rotor speed
+    position_noise: Annotated[Span, within(0, 10)] = (0.05, 0.1)  # the range of sigma, m
+    motion_noise: Annotated[Span, within(0, 1)] = (0.05, 0.1)  # rad, m/s and rad/s
+    action_noise: Annotated[Span, within(0, 1)] = (0.01, 0.05)  # share of the top rotor speed
     quaternion_noise: bool = False  # on each component, in place of the angles
     twist: bool = True  # whether odometry has one
 
     mass: Factor = (1, 1)  # with inertia and volume
     added_mass: Factor = (1, 1)
     drag: Factor = (1, 1)
-    buoyancy: Annotated[Span, _span(-0.5, 0.5)] = (0, 0)  # extra, as a share of weight
-    thrust: Annotated[Span, _span(0, 2)] = (1, 1)
-    delay: Annotated[Span, _span(0, MAX_DELAY)] = (0, 0)
-    dropout: Annotated[Span, _span(0, 1)] = (0, 0)  # share of odometry lost
+    buoyancy: Annotated[Span, within(-0.5, 0.5)] = (0, 0)  # extra, as a share of weight
+    thrust: Annotated[Span, within(0, 2)] = (1, 1)
+    delay: Annotated[Span, within(0, MAX_DELAY)] = (0, 0)
+    dropout: Annotated[Span, within(0, 1)] = (0, 0)  # share of odometry lost
     navigation: Share = 0.0  # of episodes, with a navigation filter's errors for white noise
     dead_thruster: Share = 0.0  # of episodes, with one thruster dead
     nominal: Share = 0.0  # of episodes, spared everything from `mass` on

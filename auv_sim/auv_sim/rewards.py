@@ -42,6 +42,14 @@ def overspeed(step: Step) -> Array:
     )
 
 
+def dawdling(step: Step) -> Array:
+    """Slower than wanted, where `speed` alone leaves a bias: on a slow leg, or with the heading given."""
+    wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
+    shortfall = np.maximum(wanted - step.scores[:, episodes.SPEED] / step.vehicle.speed_scale, 0.0)
+    slow = 1.0 / (1.0 + (wanted / 0.3) ** 4)
+    return np.asarray(shortfall * np.where(step.scores[:, episodes.HEADING_ERROR] == 0.0, slow, _patience(step)))
+
+
 def track(step: Step) -> Array:
     """Off the leg, counting most when nearly at rest or flat out, and levelling off far from it."""
     miss = step.scores[:, episodes.MISS] / step.vehicle.length_scale
@@ -60,6 +68,12 @@ def tilt(step: Step) -> Array:
     """Leaning past 17 degrees, and much more so past 24."""
     excess = np.maximum(step.scores[:, episodes.TILT] - 0.3, 0.0)
     return np.asarray(excess * excess / (0.15 + excess) + 1.5 * np.clip(excess - 0.12, 0.0, 0.3))
+
+
+def lean(step: Step) -> Array:
+    """Any tilt, so that there is room in hand when the current jumps."""
+    angle = step.scores[:, episodes.TILT]
+    return np.asarray(angle * angle / (1.0 + angle))
 
 
 def spin(step: Step) -> Array:
@@ -82,7 +96,9 @@ def roughness(step: Step) -> Array:
     return np.asarray(np.einsum("ij,ij->i", change, change) / change.shape[1] * _patience(step))
 
 
-COSTS: dict[str, Cost] = {c.__name__: c for c in (speed, overspeed, track, heading, tilt, spin, energy, roughness)}
+COSTS: dict[str, Cost] = {
+    c.__name__: c for c in (speed, overspeed, dawdling, track, heading, tilt, lean, spin, energy, roughness)
+}
 DEFAULT_WEIGHTS = {
     "speed": 3.0,
     "track": 0.55,

@@ -9,7 +9,7 @@ import numpy as np
 from auv_core import guidance
 from auv_core.features import DEFAULT_FEATURES, Features, Observations
 from auv_core.kernel import Array, Mask
-from auv_core.state_filter import StateFilter
+from auv_core.senses import Senses, estimator
 from auv_core.vehicle import Vehicle
 from auv_sim import draws, episodes
 from auv_sim.episodes import Ending
@@ -26,6 +26,8 @@ class Outcome(NamedTuple):
 class WaypointTask:
     """A protocol's episodes. An action is each thruster's share of its limit, held for a period."""
 
+    terminal: tuple[Ending, ...] = ()  # the endings after which nothing more is to be had
+
     def __init__(
         self,
         vehicle: Vehicle,
@@ -36,26 +38,37 @@ class WaypointTask:
         speed: float = math.inf,
         features: Sequence[str] = DEFAULT_FEATURES,
         rewards: Mapping[str, float] | None = None,
+        senses: Senses = "filtered",
+        period: float | None = None,
     ) -> None:
-        self.vehicle, self.speed = vehicle, speed
+        self.vehicle, self.speed, self.actions = vehicle, speed, vehicle.thrusters
         self.world = World(vehicle, protocol.fitted(vehicle), count, vehicle.odometry_period)
         self.reference = np.zeros((count, guidance.REFERENCE_SIZE))
         self.scores = np.zeros((count, episodes.SCORE_SIZE))
-        self._filter = StateFilter(vehicle, count)
+        self._ticks = max(1, round((period or vehicle.policy_period) / self.world.dt))
+        self.period = round(self._ticks * self.world.dt, 9)
+        self._filter = estimator(senses, vehicle, count)
+        self._filter_every = 1 if senses == "filtered" else self._ticks
+        self._all_features = Features(vehicle, count)
         self._features = Features(vehicle, count, features)
         self._reward = Reward(rewards)
         self._action = np.zeros((count, vehicle.thrusters))
         self._thrust = np.zeros((count, vehicle.thrusters))
-        self._steps = np.full(count, self.world.dt)
+        self._steps = np.full(count, self._filter_every * self.world.dt)
         self.reset(seed)
 
     def reset(self, seed: int) -> None:
-        self._seed, self._begun = seed, 0
+        self._keys = draws.KeySource(seed)
         self._begin(self.world.everyone)
         self._score()
 
     def observe(self) -> Observations:
         return self._features(self._filter.estimate, self.reference, self._thrust)
+
+    def whole_state(self) -> Observations:
+        """The usual features of the true state, for the critic of a policy that sees little."""
+        state = np.pad(self.world.state, ((0, 0), (0, 6)))
+        return self._all_features(state, self.reference, self._thrust)
 
     def truth(self) -> Observations:
         """What the simulator knows and the policy does not, scaled to about one, for a critic."""
@@ -73,19 +86,24 @@ class WaypointTask:
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
     def step(self, action: Array) -> Outcome:
-        world, action = self.world, np.clip(action, -1.0, 1.0, dtype=float)
-        answer = self.vehicle.from_fraction(action)
-        for _ in range(round(self.vehicle.policy_period / world.dt)):
-            self._thrust = world.sensors.answered(answer, self._thrust)
-            self._filter.update(world.step(self._thrust), self._thrust, self._steps)
-        self._score()
-        reward = self._reward(Step(self.vehicle, world.state, self.scores, action, self._action))
+        action = np.clip(action, -1.0, 1.0, dtype=float)
+        self._fly(action)
+        reward = self._reward(Step(self.vehicle, self.world.state, self.scores, action, self._action))
         self._action = action
         return Outcome(reward, self._endings())
 
     def restart(self, rows: Mask) -> None:
         """Begin new episodes in those rows."""
         self._begin(rows)
+        self._score()
+
+    def _fly(self, shares: Array) -> None:
+        world, answer = self.world, self.vehicle.from_fraction(shares)
+        for tick in range(1, self._ticks + 1):
+            self._thrust = world.sensors.answered(answer, self._thrust)
+            measured = world.step(self._thrust)
+            if tick % self._filter_every == 0:
+                self._filter.update(measured, self._thrust, self._steps)
         self._score()
 
     def _endings(self) -> Array:
@@ -95,12 +113,8 @@ class WaypointTask:
     def _score(self) -> None:
         episodes.score(self.scores, self.world.state, self.reference, self.world.current, self.vehicle.scales)
 
-    def _new_keys(self, rows: Mask) -> draws.Keys:
-        first, self._begun = self._begun, self._begun + int(rows.sum())
-        return draws.episode_keys(self._seed, np.arange(first, self._begun))
-
     def _begin(self, rows: Mask) -> None:
-        keys = self._new_keys(rows)
+        keys = self._keys.take(rows)
         self._launch(rows, keys)
         self.reference[rows] = episodes.draw_references(self.world.protocol, keys, self.world.state[rows], self.speed)
 
@@ -141,8 +155,8 @@ class MissionTask(WaypointTask):
     def _begin(self, rows: Mask) -> None:
         length, top, time = self.vehicle.scales
         if (fresh := rows & self._spent).any():
-            self._launch(fresh, self._new_keys(fresh), np.array([0.0, 0.0, -200.0 * length]))
-        u = draws.uniforms(self._new_keys(rows), draws.LEG, 14).T
+            self._launch(fresh, self._keys.take(fresh), np.array([0.0, 0.0, -200.0 * length]))
+        u = draws.uniforms(self._keys.take(rows), draws.LEG, 14).T
         hold, flat_out = u[0] < 0.25, u[1] < 0.3
         azimuth, rise = 2 * math.pi * u[2], (2 * u[3] - 1) * np.where(u[4] < 0.3, 0.2, 1.0)
         level = np.sqrt(1 - rise * rise)

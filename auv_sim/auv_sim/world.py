@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from auv_core.craft import Craft
 from auv_core.dynamics import ATTITUDE, STATE_SIZE
 from auv_core.files import InputError
 from auv_core.frames import put
@@ -19,7 +20,9 @@ from auv_sim.sensors import Sensors
 Simulator = Literal["builtin", "gazebo"]
 
 
-def check_plant(plant: Vehicle, vehicle: Vehicle) -> None:
+def check_plant(plant: Craft, vehicle: Craft) -> None:
+    if type(plant) is not type(vehicle):
+        raise InputError(f"the plant {plant.name} and {vehicle.name} should both be vessels, or neither")
     if plant.thrusters != vehicle.thrusters:
         raise InputError(
             f"the plant {plant.name} has {plant.thrusters} thrusters, and {vehicle.name} has {vehicle.thrusters}"

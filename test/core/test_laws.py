@@ -145,6 +145,6 @@ def test_a_dead_thruster_is_usually_found_and_healthy_ones_are_seldom_accused(la
     dead, found = np.arange(210)[:, None] % 7 == np.arange(6), np.zeros((210, 6), bool)
     run.world.actuators.health[:] = ~dead
     for leg in (Leg(HOME, (40.0, 10.0, -40.0), 0.8), Leg((40.0, 10.0, -40.0), (0.0, 30.0, -20.0), 0.8)):
-        run.fly(leg, 70, lambda: np.logical_or(found, run.loop.watch.dead, out=found))
+        run.fly(leg, 70, lambda: np.logical_or(found, run.loop.suspects, out=found))
     assert found[dead].mean() >= 0.7 and (found & ~dead).any(1).mean() <= 0.05
     assert np.mean(np.linalg.norm(run.world.state[:, :3] - leg.end, axis=1) < 1) > 0.9

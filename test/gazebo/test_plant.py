@@ -7,7 +7,8 @@ from auv_core import frames
 from auv_core.files import InputError
 from auv_core.vehicle import load_vehicle
 from auv_lab.controllers import find_controller
-from auv_lab.evaluation import Trial, evaluate
+from auv_lab.evaluation import Trial
+from auv_lab.trials import evaluate
 from auv_sim import draws
 from auv_sim.gazebo_plant import GazeboPlant
 from auv_sim.protocol import Protocol, load_protocol

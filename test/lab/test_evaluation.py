@@ -9,7 +9,8 @@ import pytest
 from auv_core.files import InputError
 from auv_lab import sweeps
 from auv_lab.controllers import find_controller
-from auv_lab.evaluation import Trial, evaluate, fly_episodes
+from auv_lab.evaluation import Trial
+from auv_lab.trials import evaluate, fly_episodes
 from auv_sim.protocol import load_protocol
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from auv_core.files import InputError
 from auv_core.vehicle import load_vehicle
-from auv_sac_controller.policy import SHIPPED, Policy, PolicyLaw, shipped_policy
+from auv_sac_controller.laws import PolicyLaw
+from auv_sac_controller.policy import SHIPPED, Policy, shipped_policy
 from support.files import HOVER, edited_vehicle, linear_policy, sample, write
 
 

@@ -4,9 +4,10 @@ import pytest
 
 from auv_core.vehicle import load_vehicle
 from auv_lab.controllers import find_controller
-from auv_lab.evaluation import Trial, evaluate
+from auv_lab.evaluation import Trial
 from auv_lab.flight_log import read_log
 from auv_lab.report import write_report
+from auv_lab.trials import evaluate
 from auv_sim.protocol import load_protocol
 from support.files import ROOT
 

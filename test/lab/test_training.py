@@ -4,12 +4,13 @@ import torch
 
 from auv_core.files import InputError
 from auv_lab import training
-from auv_lab.evaluation import Trial, evaluate
+from auv_lab.evaluation import Trial
 from auv_lab.export import export_policy
 from auv_lab.flight_log import read_log
 from auv_lab.recipe import load_recipe
 from auv_lab.replay import Replay
-from auv_sac_controller.policy import PolicyLaw
+from auv_lab.trials import evaluate
+from auv_sac_controller.laws import PolicyLaw
 from auv_sim.protocol import load_protocol
 from support.files import auv_json, write
 

@@ -3,13 +3,16 @@
 import time
 from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from auv_bringup.commands import options
 from auv_bringup.commands.options import Sim, note, ros_arguments, show
+
+if TYPE_CHECKING:
+    from auv_bringup.stack import Stack
 
 app = typer.Typer()
 
@@ -39,17 +42,20 @@ def fly(
     """Fly a mission in simulation, through the ROS nodes, and write a report."""
     from auv_bringup import checking, flight, stack
     from auv_core.missions import Datum
+    from auv_core.vessel import Vessel
 
     folder = out or Path("runs") / time.strftime("%Y%m%d-%H%M%S")
     parameters = {"plant": plant, "current": list(current or []), "seed": seed, "real_time_factor": float(realtime)}
     chosen = stack.Stack(vehicle, controller, sim.value, parameters | {"recording": str(folder / "flight.mcap")})
+    if not network:
+        stack.stay_on_loopback()
+    if isinstance(chosen.craft, Vessel):
+        return _sail(chosen, mission, ros_arguments(context), as_json)
     plan = checking.flyable_mission(
         mission or checking.example(chosen.vehicle), chosen.vehicle, datum and Datum(*datum)
     )
     for each in plan.ignored:
         note(f"not flown: {each}")
-    if not network:
-        stack.stay_on_loopback()
     summary = flight.fly(chosen, plan.waypoints, ros_arguments(context))
 
     from auv_core.files import InputError
@@ -68,6 +74,35 @@ def fly(
     ).format(**summary)
     text += f" ({summary['watt_hours']:.2f} Wh)." if "watt_hours" in summary else "."
     text += "".join(f"\n{key.title()}: {summary[key]}" for key in ("report", "picture", "recording") if key in summary)
+    _conclude(summary, text, as_json)
+
+
+def _sail(chosen: "Stack", mission: Path | None, arguments: list[str], as_json: bool) -> None:
+    from auv_bringup import flight, port_flight
+    from auv_core.files import InputError
+    from auv_lab import pages
+    from auv_lab.port_picture import Voyage, figure_of
+    from auv_sim.episodes import Ending
+
+    if mission:
+        raise InputError(f"{mission}: a vessel sails to its port's own goal; choose the port with --seed")
+    quiet, voyage = ["--ros-args", "--log-level", "warn", *arguments], Voyage()
+    with chosen.running(quiet, hurried=True, namespace=flight.private_namespace()) as (session, nodes):
+        totals = port_flight.sail(session, nodes, voyage)
+        ending, rules = Ending(totals["ending"][0]), nodes["supervisor"].rules
+        problem = port_flight.come_to_rest(session, nodes) if ending is Ending.SUCCESS else ending.name.lower()
+        recording = nodes["recorder"].recording.path
+    recording.with_suffix(".png").write_bytes(pages.png(figure_of([voyage])))
+    summary = {
+        "waypoints": 1, "reached": int(ending is Ending.SUCCESS), "controller": rules.arbiter.active,
+        "fallbacks": rules.fallbacks, "duration": round(totals["time"][0], 3), "return": totals["return"][0],
+        "picture": str(recording.with_suffix(".png")), "recording": str(recording), "problem": problem or None,
+    }  # fmt: skip
+    text = "Reached {reached} of 1 goals with {controller} in {duration:.0f} s; {fallbacks} fallbacks."
+    _conclude(summary, (text + "\nPicture: {picture}\nRecording: {recording}").format(**summary), as_json)
+
+
+def _conclude(summary: dict[str, Any], text: str, as_json: bool) -> None:
     show(summary, text, as_json)
     if summary["problem"]:
         note(f"auv: the mission was not completed: {summary['problem']}")
@@ -89,6 +124,8 @@ def up(
     """Start the stack and stay. ROS arguments may follow --ros-args."""
     from auv_bringup import stack
     from auv_core.files import InputError
+    from auv_core.vehicle import load_craft
+    from auv_core.vessel import Vessel
 
     real = sim is SimOrNone.none
     if real and not vehicle:
@@ -98,10 +135,11 @@ def up(
     if real and mission:
         raise InputError("--mission is for simulation; on a vehicle, use 'auv arm' and then 'auv send'")
     parameters = {"plant": plant, "arm": arm and not mission, "recording": record}
-    chosen = stack.Stack(
-        vehicle or "rexrov2", controller or ("pid" if real else "sac"), sim.value, parameters, not real
-    )
-    if mission:
+    sailing = isinstance(load_craft(vehicle := vehicle or "rexrov2"), Vessel)
+    if real and sailing and not controller:
+        raise InputError("a vessel has no PID, so --sim none needs --controller to name its policy")
+    chosen = stack.Stack(vehicle, controller or ("pid" if real else "sac"), sim.value, parameters, not real)
+    if mission and not (sailing and mission == "example"):
         from auv_bringup import checking, flight
 
         plan = checking.flyable_mission(
@@ -112,9 +150,12 @@ def up(
         stack.stay_on_loopback()
     with chosen.running(ros_arguments(context), driver_apart=True) as (session, nodes):
         state = "arming when ready" if arm or mission else "disarmed"
-        note(f"{chosen.vehicle.name} is up, {state}. Try 'auv status'; Ctrl-C stops it.")
+        note(f"{chosen.craft.name} is up, {state}. Try 'auv status'; Ctrl-C stops it.")
         if mission:
-            flight.arm_in_simulation(session, nodes).send(plan.waypoints)
+            from auv_bringup import flight, port_flight
+
+            waypoints = port_flight.goal_of(nodes["simulator"].world) if sailing else plan.waypoints
+            flight.arm_in_simulation(session, nodes).send(waypoints)
         session.spin()
 
 

@@ -1,8 +1,6 @@
-"""Commands that train, evaluate and report."""
+"""Commands that evaluate and report."""
 
 import math
-import time
-from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,67 +12,48 @@ from auv_bringup.commands.options import Sim, show
 
 if TYPE_CHECKING:
     from auv_lab.evaluation import Trial
+    from auv_lab.port_evaluation import PortTrial
 
 app = typer.Typer()
 
-ProtocolName = Annotated[str, Option("--protocol", help="paper, paper-text, harsh, dead-thruster, station or a file.")]
+ProtocolName = Annotated[
+    str,
+    Option(
+        "--protocol",
+        help="paper, paper-text, harsh, dead-thruster, station or a file. For a vessel: paper or randomised.",
+    ),
+]
 Episodes = Annotated[int, Option(min=1, max=1_000_000)]
 Speed = Annotated[float | None, Option(metavar="M_PER_S", min=0.01, max=20, help="Flat out if left out.")]
 
 
-class Device(str, Enum):
-    cpu = "cpu"
-    cuda = "cuda"
-
-
-@app.command()
-def train(
-    out: Annotated[Path, Option(help="Gets policy.onnx and a checkpoint.")],
-    vehicle: options.VehicleName = "rexrov2",
-    budget: Annotated[float | None, Option(metavar="SECONDS", min=1, help="Wall time; 300 if left out.")] = None,
-    updates: Annotated[
-        int | None, Option(min=1, help="Stop at this many updates, which repeats a run exactly.")
-    ] = None,
-    seed: options.Seed = 0,
-    config: Annotated[
-        str, Option(help="A recipe: quick, thorough, wide or a file. By default it suits the budget.")
-    ] = "",
-    resume: Annotated[bool, Option("--resume", help="Carry on from the checkpoint in --out.")] = False,
-    device: Device = Device.cpu,
-) -> None:
-    """Train a SAC policy for a vehicle."""
-    began = time.monotonic()
+def _trial(
+    vehicle: str, plant: str, protocol: str, episodes: int, seed: int, speed: float | None, sim: Sim
+) -> "Trial | PortTrial":
     from auv_core.files import InputError
-    from auv_core.vehicle import load_vehicle
-    from auv_lab.recipe import load_recipe, recipe_for
-
-    chosen, seconds = load_vehicle(vehicle), budget or (math.inf if updates else 300.0)
-    recipe = load_recipe(config) if config else None
-    from auv_lab import training
-
-    if resume:
-        trainer = training.Trainer.resume(out / training.CHECKPOINT, chosen, recipe, device.value)
-    elif (out / training.POLICY).exists() or (out / training.CHECKPOINT).exists():
-        raise InputError(f"{out}: already holds a policy; choose another --out, or add --resume")
-    else:
-        trainer = training.Trainer(chosen, recipe or recipe_for(seconds), seed, device.value)
-    training.train(
-        trainer, out, lambda: max((time.monotonic() - began) / seconds, trainer.sac.updates / (updates or math.inf))
-    )
-    print(f"Wrote {out / training.POLICY} after {trainer.sac.updates} updates.")
-    print(f"Next: auv evaluate --vehicle {vehicle} --controller {out / training.POLICY}")
-
-
-def _trial(vehicle: str, plant: str, protocol: str, episodes: int, seed: int, speed: float | None, sim: Sim) -> "Trial":
-    from auv_core.files import InputError
-    from auv_core.vehicle import load_vehicle
+    from auv_core.vehicle import load_craft, underwater
+    from auv_core.vessel import Vessel
     from auv_lab.evaluation import Trial
+    from auv_lab.port_evaluation import PortTrial
+    from auv_sim.port.protocol import load_port_protocol
     from auv_sim.protocol import load_protocol
 
+    craft, other = load_craft(vehicle), load_craft(plant) if plant else None
+    if isinstance(craft, Vessel):
+        if speed is not None or sim is not Sim.builtin:
+            raise InputError(f"{craft.name} is a vessel, which takes neither --speed nor --sim gazebo")
+        return PortTrial(craft, load_port_protocol(protocol), episodes, seed, other)  # type: ignore[arg-type]
     if speed is not None and math.isnan(speed):
         raise InputError("--speed: should be a number")
-    other = load_vehicle(plant) if plant else None
-    return Trial(load_vehicle(vehicle), load_protocol(protocol), episodes, seed, speed or math.inf, other, sim.value)
+    return Trial(
+        craft,
+        load_protocol(protocol),
+        episodes,
+        seed,
+        speed or math.inf,
+        underwater(other) if other else None,
+        sim.value,
+    )
 
 
 @app.command()
@@ -88,28 +67,35 @@ def evaluate(
     sim: Sim = Sim.builtin,
     plant: options.Plant = "",
     ros: Annotated[bool, Option("--ros", help="Fly through the ROS nodes, where a fallback is a failure.")] = False,
+    ray: options.Ray = "",
     as_json: options.Json = False,
 ) -> None:
     """Measure a controller. The same seed gives every controller the same goals, currents and noise."""
-    from auv_lab import evaluation
+    from auv_core.files import InputError
     from auv_lab.controllers import find_controller
+    from auv_lab.trials import fly_episodes
+    from auv_lab.workers import start_workers
 
     trial = _trial(vehicle, plant, protocol, episodes, seed, speed, sim)
     make = find_controller(controller, trial.vehicle)
+    if ros and ray:
+        raise InputError("--ros flies on this machine, so it does not go with --ray")
     if ros:
-        from auv_bringup.ros_evaluation import fly_episodes
+        from auv_bringup import ros_evaluation
 
-        metrics = evaluation.summarise(fly_episodes(trial, vehicle, controller, protocol, plant))
+        metrics = trial.summarise(ros_evaluation.fly_episodes(trial, vehicle, controller, protocol, plant))
     else:
-        metrics = evaluation.evaluate(make, trial, progress=True)
+        with start_workers(ray) as workers:
+            metrics = trial.summarise(fly_episodes(make, trial, workers, progress=True))
     show(metrics, "\n".join(f"{k:26}{'-' if v is None else f'{v:.5g}'}" for k, v in metrics.items()), as_json)
 
 
 @app.command()
 def sweep(
-    vary: Annotated[str, Argument(help="speed, or a protocol key such as mass, drag, delay or current_speed.")],
+    vary: Annotated[str, Argument(help="speed, or a protocol key such as mass, drag, delay or turn_rate.")],
     values: Annotated[list[float], Argument(help="Put -- before a negative one.")],
     out: Annotated[Path, Option(help="Gets sweep.html, sweep.png and sweep.json.")],
+    also: Annotated[str, Option(metavar="KEY=A,B,...", help="Vary a second condition too, over a grid.")] = "",
     controller: Annotated[list[str] | None, Option(help="Repeat for each; pid and sac if left out.")] = None,
     vehicle: options.VehicleName = "rexrov2",
     protocol: ProtocolName = "paper",
@@ -118,14 +104,29 @@ def sweep(
     speed: Speed = None,
     sim: Sim = Sim.builtin,
     plant: options.Plant = "",
+    ray: options.Ray = "",
     as_json: options.Json = False,
 ) -> None:
-    """Vary one condition, and compare controllers on the same episodes."""
-    from auv_lab import sweeps
+    """Vary one condition or two, and compare controllers on the same episodes."""
+    from auv_core import files
+    from auv_lab import sweep_report, sweeps
+    from auv_lab.controllers import find_controller
+    from auv_lab.evaluation import Trial
+    from auv_lab.trials import fly_all
+    from auv_lab.workers import start_workers
 
-    trial = _trial(vehicle, plant, protocol, episodes, seed, speed, sim)
-    rows = sweeps.sweep(trial, controller or ["pid", "sac"], vary, values)
-    table = sweeps.write(out, trial, vary, rows)
+    trial, axes = _trial(vehicle, plant, protocol, episodes, seed, speed, sim), {vary: values}
+    if also:
+        with files.place("--also"):
+            key, _, more = also.partition("=")
+            if key in axes or not more:
+                raise files.InputError("should be another key and its values, as in turn_rate=7,70,700")
+            axes[key] = [files.parse_number(each) for each in more.split(",")]
+    names = controller or (["pid", "sac"] if isinstance(trial, Trial) else ["sac", "sac-randomised"])
+    laws = {name: find_controller(name, trial.vehicle) for name in names}
+    with start_workers(ray) as workers:
+        rows = sweeps.sweep(trial, laws, axes, lambda flights: dict(fly_all(flights, workers, progress=True)))
+    table = sweep_report.write(out, trial, list(axes), rows)
     widths = [max(map(len, column)) + 2 for column in zip(*table, strict=True)]
     text = "\n".join("".join(map(str.ljust, row, widths)).rstrip() for row in table)
     show(rows, f"{text}\nReport: {out / 'sweep.html'}", as_json)

@@ -13,11 +13,16 @@ class Sim(str, Enum):
     gazebo = "gazebo"
 
 
-VehicleName = Annotated[str, Option("--vehicle", help="rexrov2, bluerov2-heavy or a vehicle file.")]
-ControllerName = Annotated[str, Option("--controller", help="sac, pid, paper-pid or an .onnx file.")]
+VehicleName = Annotated[str, Option("--vehicle", help="rexrov2, bluerov2-heavy, port-vessel or a file.")]
+ControllerName = Annotated[
+    str, Option("--controller", help="sac, pid, paper-pid, a shipped variant of sac or an .onnx file.")
+]
 Plant = Annotated[str, Option(help="Simulate this vehicle instead, without telling the controllers.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same draws.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value.")]
+Ray = Annotated[
+    str, Option(metavar="[ADDRESS]", help="Spread the work over the Ray cluster at HOST:PORT, or over a local one.")
+]
 Namespace = Annotated[str, Option(help="The vehicle's ROS namespace.", envvar="AUV_NAMESPACE")]
 Network = Annotated[bool, Option("--network", help="Let a simulation be seen beyond this machine.")]
 DatumOption = Annotated[

@@ -1,0 +1,97 @@
+"""Commands that train: one policy, or a paper's whole study."""
+
+import math
+import os
+import time
+from dataclasses import replace
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from auv_bringup.commands import options
+
+app = typer.Typer()
+
+
+class Device(str, Enum):
+    cpu = "cpu"
+    cuda = "cuda"
+
+
+class Paper(str, Enum):
+    sola = "sola"
+    lesy = "lesy"
+
+
+@app.command()
+def train(
+    out: Annotated[Path, Option(help="Gets policy.onnx, a checkpoint and the learning curve.")],
+    vehicle: options.VehicleName = "rexrov2",
+    budget: Annotated[float | None, Option(metavar="SECONDS", min=1, help="Wall time; 300 if left out.")] = None,
+    updates: Annotated[
+        int | None, Option(min=1, help="Stop at this many updates, which repeats a run exactly.")
+    ] = None,
+    episodes: Annotated[int | None, Option(min=1, help="Stop at this many episodes, which repeats it too.")] = None,
+    seed: options.Seed = 0,
+    config: Annotated[str, Option(help="A shipped recipe or a file. By default it suits the budget.")] = "",
+    resume: Annotated[bool, Option("--resume", help="Carry on from the checkpoint in --out.")] = False,
+    runs: Annotated[int, Option(min=1, max=1000, help="With so many seeds from --seed on, into OUT/seed-N.")] = 1,
+    ray: options.Ray = "",
+    device: Device = Device.cpu,
+) -> None:
+    """Train a SAC policy for a vehicle."""
+    began = time.monotonic()
+    from auv_core.files import InputError
+    from auv_core.vehicle import load_craft
+    from auv_core.vessel import Vessel
+    from auv_lab.recipe import load_recipe, recipe_for
+    from auv_lab.runs import CHECKPOINT, POLICY, Run, store
+    from auv_lab.workers import start_workers
+
+    craft, seconds = load_craft(vehicle), budget or (math.inf if updates or episodes else 300.0)
+    recipe = load_recipe(config) if config else None if resume else recipe_for(seconds, isinstance(craft, Vessel))
+    jobs = {}
+    for each in range(seed, seed + runs):
+        folder = out if runs == 1 else out / f"seed-{each}"
+        jobs[folder] = Run(craft, recipe, each, updates, episodes, seconds, device.value)
+        if resume:
+            jobs[folder] = replace(jobs[folder], checkpoint=(folder / CHECKPOINT, (folder / CHECKPOINT).read_bytes()))
+        elif (folder / POLICY).exists() or (folder / CHECKPOINT).exists():
+            raise InputError(f"{folder}: already holds a policy; choose another --out, or add --resume")
+    if ray:
+        out.mkdir(parents=True, exist_ok=True)
+        with start_workers(ray) as workers:
+            for index, written in workers(list(jobs.values())):
+                store(list(jobs)[index], written)
+    else:
+        for folder, job in jobs.items():
+            job.perform(folder, began)
+            began = time.monotonic()
+    print(*(f"Wrote {folder / POLICY}." for folder in jobs), sep="\n")
+    print(f"Next: auv evaluate --vehicle {vehicle} --controller {next(iter(jobs)) / POLICY}")
+
+
+@app.command()
+def reproduce(
+    study: Annotated[Paper, Argument(help="sola: the state ablation. lesy: SAC against MuZero in ports.")],
+    out: Annotated[Path, Option(help="Gets report.html and results.json. What it already holds is not done again.")],
+    quick: Annotated[bool, Option("--quick", help="Every step, but too briefly for the figures to mean much.")] = False,
+    seed: options.Seed = 0,
+    jobs: Annotated[int, Option(min=1, max=256, help="Processes, without --ray.")] = min(
+        8, len(os.sched_getaffinity(0))
+    ),
+    ray: options.Ray = "",
+) -> None:
+    """Rerun a paper, and report its figures beside ours."""
+    from importlib import import_module
+
+    from auv_lab.studies.study import Study
+    from auv_lab.workers import start_workers
+
+    out.mkdir(parents=True, exist_ok=True)
+    with start_workers(ray, jobs) as workers:
+        import_module(f"auv_lab.studies.{study.value}").reproduce(Study(out, workers, seed, quick, options.note))
+    print(out / "report.html")

@@ -1,0 +1,98 @@
+"""MuZero (Schrittwieser et al. 2020), with the latent consistency loss of EfficientZero (Ye et al. 2021).
+
+Its moves are every combination of full, none and full opposite on each actuator.
+"""
+
+import copy
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from auv_core.features import Observations
+from auv_core.kernel import Array
+from auv_lab.export import export_model
+from auv_lab.learner import Experience, Learner, Problem, follow
+from auv_lab.muzero_model import Model
+from auv_lab.muzero_replay import SequenceReplay
+from auv_lab.optimizer import Adam
+from auv_lab.planner import Planner
+from auv_lab.recipe import Recipe
+from auv_lab.search import Prediction
+from auv_sac_controller.card import Card, Search
+from auv_sac_controller.policy import Policy
+
+_NOISE_SHARE, _NOISE_ALPHA = 0.25, 0.5  # of the Dirichlet noise at the root
+
+
+class MuZero(Learner):
+    name = "MuZero"
+
+    def __init__(self, recipe: Recipe, problem: Problem) -> None:
+        super().__init__(recipe, problem)
+        moves = [list(each) for each in product((-1.0, 0.0, 1.0), repeat=problem.actions)]
+        with torch.device(problem.device):
+            self.model = Model(problem.observations, len(moves), recipe.latent, recipe.actor, recipe.critic)
+            self._one_hot = torch.eye(len(moves))
+        self.average = copy.deepcopy(self.model).requires_grad_(False)
+        self.optimizer = Adam(self.model.parameters())
+        self._search = Search(
+            moves=moves, latent=recipe.latent, simulations=recipe.simulations, discount=problem.discount
+        )
+        self.planner = Planner(self._search, self._infer)
+        self._replay = SequenceReplay(recipe.replay, problem, recipe.vehicles, len(moves), recipe.unroll, recipe.n_step)
+        self._random = np.random.default_rng(torch.initial_seed())
+        self._planned: tuple[Array, Array, Array]
+
+    def explore(self, state: Observations) -> Observations:
+        noise = self._random.dirichlet(np.full(self.model.moves, _NOISE_ALPHA), len(state))
+        with torch.no_grad(), self._precision:
+            visits, value = self.planner.plan(state[:, : self.problem.observations], noise, _NOISE_SHARE)
+        # A move is drawn in proportion to a power of its visits, which rises from 1 to 4.
+        with np.errstate(divide="ignore"):
+            move = (np.log(visits) / max(self.youth, 0.25) + self._random.gumbel(size=visits.shape)).argmax(1)
+        self._planned = move, visits, value
+        return self.planner.moves[move]
+
+    def remember(self, experience: Experience) -> None:
+        self._replay.add(experience, *self._planned)
+
+    def update(self) -> None:
+        model, batch = self.model, self._replay.sample(self.recipe.batch)
+        self.updates += 1
+        with self._precision:
+            latents, rewards = [model.represent(batch.observation[0])], list[Tensor]()
+            for move in self._one_hot[batch.move[:-1].long()]:
+                latent, reward = model.imagine(_half_gradient(latents[-1]) if rewards else latents[0], move)
+                latents.append(latent)
+                rewards.append(reward)
+            imagined = torch.stack(latents)
+            prior, value = model.predict(imagined)
+            with torch.no_grad():
+                seen = model.represent(batch.observation[1:])
+
+        losses = batch.known * model.surprise(value, batch.value)
+        losses -= batch.alive * (batch.visits * prior.log_softmax(-1)).sum(-1)
+        steps = batch.known[:-1] * model.surprise(torch.stack(rewards), batch.reward[:-1])
+        steps += batch.alive[1:] * (imagined[1:] - seen).square().mean(-1)
+        loss = losses[0].mean() + (losses[1:] + steps).mean()
+        self.optimizer.descend(loss, self.youth * self.recipe.learning_rate)
+        follow(self.average, model, 25 / self.updates)
+
+    def export(self, card: Card, path: Path) -> Policy:
+        model, draw = copy.deepcopy(self.average).cpu(), np.random.default_rng(0)
+        widths = {"features": self.problem.observations, "latent": model.width, "move": model.moves}
+        inputs = {name: torch.from_numpy(draw.random((100, width), np.float32)) for name, width in widths.items()}
+        outputs = dict.fromkeys(("next_latent", "reward", "prior", "value"), 1.0)
+        return export_model(model, inputs, outputs, card.model_copy(update={"search": self._search}), path)  # type: ignore[arg-type]
+
+    def _infer(self, inputs: dict[str, Observations]) -> Prediction:
+        outputs = self.model(*(torch.from_numpy(each).to(self.problem.device) for each in inputs.values()))
+        return Prediction(*(each.cpu().numpy() for each in outputs))
+
+
+def _half_gradient(latent: Tensor) -> Tensor:
+    """So that the gradient through the dynamics does not grow with the number of steps."""
+    return torch.lerp(latent, latent.detach(), 0.5)

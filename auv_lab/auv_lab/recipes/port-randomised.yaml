@@ -1,0 +1,5 @@
+# As port, on a new vessel in each episode. The policy feels how the vessel responds; only the critics are told.
+base: port
+protocol: randomised
+features: [goal_ahead, way, nearness, response]
+privileged: truth
