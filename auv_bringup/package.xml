@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>auv_bringup</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>The auv command, launch files and benchmarks of the running stack.</description>
   <maintainer email="maintainers@example.org">The AUV stack maintainers</maintainer>
   <license>Apache-2.0</license>

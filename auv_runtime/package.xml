@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>auv_runtime</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>The controller lifecycle base, supervisor, mission server, thruster driver and recorder.</description>
   <maintainer email="maintainers@example.org">The AUV stack maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>auv_sac_controller</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A SAC policy on onnxruntime, its lifecycle node and the shipped policies.</description>
   <maintainer email="maintainers@example.org">The AUV stack maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -1,5 +1,6 @@
 """MuZero (Schrittwieser et al. 2020), with the latent consistency loss of EfficientZero (Ye et al. 2021).
 
+The model also predicts the end of an episode, so that the search imagines no rewards beyond it.
 Its moves are every combination of full, none and full opposite on each actuator.
 """
 
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from auv_core.features import Observations
 from auv_core.kernel import Array
@@ -63,21 +65,19 @@ class MuZero(Learner):
         model, batch = self.model, self._replay.sample(self.recipe.batch)
         self.updates += 1
         with self._precision:
-            latents, rewards = [model.represent(batch.observation[0])], list[Tensor]()
+            first, imagined = model.represent(batch.observation[0]), list[tuple[Tensor, ...]]()
             for move in self._one_hot[batch.move[:-1].long()]:
-                latent, reward = model.imagine(_half_gradient(latents[-1]) if rewards else latents[0], move)
-                latents.append(latent)
-                rewards.append(reward)
-            imagined = torch.stack(latents)
-            prior, value = model.predict(imagined)
+                imagined.append(model.imagine(_half_gradient(imagined[-1][0]) if imagined else first, move))
+            latents, going_on, reward = map(torch.stack, zip(*imagined, strict=True))
+            prior, value = model.predict(torch.cat([first[None], latents]))
             with torch.no_grad():
                 seen = model.represent(batch.observation[1:])
 
-        losses = batch.known * model.surprise(value, batch.value)
-        losses -= batch.alive * (batch.visits * prior.log_softmax(-1)).sum(-1)
-        steps = batch.known[:-1] * model.surprise(torch.stack(rewards), batch.reward[:-1])
-        steps += batch.alive[1:] * (imagined[1:] - seen).square().mean(-1)
-        loss = losses[0].mean() + (losses[1:] + steps).mean()
+        states = model.surprise(value, batch.value) - (batch.visits * prior.log_softmax(-1)).sum(-1)
+        moves = model.surprise(reward, batch.reward[:-1])
+        moves += binary_cross_entropy_with_logits(going_on, 1 - batch.terminal[:-1], reduction="none")
+        drift = (latents - seen).square().mean(-1)
+        loss = states[0].mean() + (batch.alive[:-1] * moves + batch.alive[1:] * (states[1:] + drift)).mean()
         self.optimizer.descend(loss, self.youth * self.recipe.learning_rate)
         follow(self.average, model, 25 / self.updates)
 
@@ -85,7 +85,7 @@ class MuZero(Learner):
         model, draw = copy.deepcopy(self.average).cpu(), np.random.default_rng(0)
         widths = {"features": self.problem.observations, "latent": model.width, "move": model.moves}
         inputs = {name: torch.from_numpy(draw.random((100, width), np.float32)) for name, width in widths.items()}
-        outputs = dict.fromkeys(("next_latent", "reward", "prior", "value"), 1.0)
+        outputs = dict.fromkeys(("next_latent", "reward", "going_on", "prior", "value"), 1.0)
         return export_model(model, inputs, outputs, card.model_copy(update={"search": self._search}), path)  # type: ignore[arg-type]
 
     def _infer(self, inputs: dict[str, Observations]) -> Prediction:

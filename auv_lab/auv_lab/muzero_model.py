@@ -23,7 +23,7 @@ class Model(nn.Module):
         super().__init__()
         self.moves, self.width = moves, latent
         self.representation = _layers(observations, *outer, latent)
-        self.dynamics = _layers(latent + moves, *inner, latent + _BINS)
+        self.dynamics = _layers(latent + moves, *inner, latent + 1 + _BINS)
         self.prediction = _layers(latent, *inner, moves + _BINS)
         even = torch.linspace(-3.2, 3.2, _BINS)
         self.register_buffer("support", even.sign() * even.abs().expm1())
@@ -34,10 +34,10 @@ class Model(nn.Module):
     def represent(self, observation: Tensor) -> Tensor:
         return self._normalised(self.representation(observation))
 
-    def imagine(self, latent: Tensor, move: Tensor) -> tuple[Tensor, Tensor]:
-        """The next latent state and the reward's logits, for a one-hot `move`."""
-        change, reward = self.dynamics(torch.cat([latent, 4.0 * move], dim=-1)).split([self.width, _BINS], dim=-1)
-        return self._normalised(latent + change), reward
+    def imagine(self, latent: Tensor, move: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """For a one-hot `move`: the next latent state, and the logits of the episode going on and of the reward."""
+        change, on, reward = self.dynamics(torch.cat([latent, 4.0 * move], dim=-1)).split([self.width, 1, _BINS], -1)
+        return self._normalised(latent + change), on[:, 0].float() + 3.0, reward
 
     def predict(self, latent: Tensor) -> tuple[Tensor, ...]:
         """The logits of the moves and of the value."""
@@ -45,10 +45,11 @@ class Model(nn.Module):
 
     def forward(self, features: Tensor, latent: Tensor, move: Tensor) -> tuple[Tensor, ...]:
         """A `Prediction` for each row of `features` and then for each imagined move. Either may have no rows."""
-        seen, (imagined, reward) = self.represent(features), self.imagine(latent, move)
-        latent, reward = torch.cat([seen, imagined]), torch.cat([torch.zeros_like(seen[:, 0]), self.mean(reward)])
+        seen, (imagined, on, reward) = self.represent(features), self.imagine(latent, move)
+        latent, nothing = torch.cat([seen, imagined]), torch.zeros_like(seen[:, 0])
+        reward, on = torch.cat([nothing, self.mean(reward)]), torch.cat([nothing, on.sigmoid()])
         prior, value = self.predict(latent)
-        return latent, reward, prior.softmax(-1), self.mean(value)
+        return latent, reward, on, prior.softmax(-1), self.mean(value)
 
     def mean(self, logits: Tensor) -> Tensor:
         return (logits.float().softmax(-1) * self.support).sum(-1)

@@ -11,15 +11,15 @@ from auv_lab.learner import Experience, Problem
 
 
 class Sequences(NamedTuple):
-    """Steps x batch. After a terminal step, rewards and values are zero for ever."""
+    """Steps x batch."""
 
     observation: Tensor
     move: Tensor
     reward: Tensor
     value: Tensor  # some real rewards, and then the value that the search found
     visits: Tensor
-    alive: Tensor  # 1 while the episode goes on
-    known: Tensor  # 0 once it was cut short, as what would have followed is not known
+    terminal: Tensor
+    alive: Tensor  # 0 for the steps that belong to a later episode
 
 
 class SequenceReplay:
@@ -43,17 +43,14 @@ class SequenceReplay:
             torch.randint(self._facts.shape[1], (size,)).numpy(),
         )
         move, reward, value, ended, terminal = np.moveaxis(self._facts[when, who], -1, 0)
-        alive = np.cumsum(ended, axis=0) == ended
-        cut = alive * (ended - terminal)
+        cut = ended - terminal  # what would have followed is not known, so there the search's value stands
         target = value
         for _ in range(self._steps):
             end = len(target) - 1
             target = np.where(cut[:end], value[:end], reward[:end] + gamma * (1 - ended[:end]) * target[1:])
-        known = np.cumsum(cut, axis=0) == cut
-        parts = (
-            self._observations[when[:kept], who], move, reward * alive, target * alive[:kept],
-            self._visits[when[:kept], who], alive, known,
-        )  # fmt: skip
+        alive = np.cumsum(ended, axis=0) == ended
+        observations, visits = self._observations[when[:kept], who], self._visits[when[:kept], who]
+        parts = observations, move, reward, target, visits, terminal, alive
         return Sequences(
             *(torch.as_tensor(each[:kept], dtype=torch.float32, device=self._problem.device) for each in parts)
         )

@@ -72,12 +72,13 @@ def _on_ray(jobs: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
 def private_ray(home: Path) -> dict[str, str]:
     """The environment of a Ray that stays on loopback and reports nothing.
 
-    Even with statistics off, a head node asks the clouds' metadata services where it is, unless it
-    finds a cluster file in its home folder. So it gets a home of its own that has one.
+    Even with statistics off, a head node posts that they are off, unless it has nowhere to post to. And it asks
+    the clouds' metadata services where it is, unless its home folder has a cluster file.
     """
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     kept = {"XDG_CACHE_HOME": str(platformdirs.user_cache_path()), "PYTHONUSERBASE": site.getuserbase()}
-    return kept | {"HOME": str(home), "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    silent = {"HOME": str(home), "RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": "nowhere"}
+    return kept | silent | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
 
 @contextmanager

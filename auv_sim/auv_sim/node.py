@@ -121,7 +121,7 @@ class SimulatorNode(Component[SimulatorSettings]):
         measured = self.scene.measured[0].tolist()
         lost = math.isnan(measured[0])
         if not lost:
-            messages.fill_state(self._odometry, measured)
+            messages.fill_state(self._odometry, [0.0 if math.isnan(each) else each for each in measured])  # no twist
             self._odometry_out.publish(self._odometry)
         messages.fill_state(self._odometry, world.state[0].tolist())
         self._truth_out.publish(self._odometry)

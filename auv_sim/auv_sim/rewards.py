@@ -46,7 +46,7 @@ def dawdling(step: Step) -> Array:
     """Slower than wanted, where `speed` alone leaves a bias: on a slow leg, or with the heading given."""
     wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
     shortfall = np.maximum(wanted - step.scores[:, episodes.SPEED] / step.vehicle.speed_scale, 0.0)
-    slow = 1.0 / (1.0 + (wanted / 0.3) ** 4)
+    slow = 1.0 / (1.0 + (wanted / 0.25) ** 4)
     return np.asarray(shortfall * np.where(step.scores[:, episodes.HEADING_ERROR] == 0.0, slow, _patience(step)))
 
 

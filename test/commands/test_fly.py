@@ -84,3 +84,10 @@ def test_bad_input_gets_one_line_before_anything_moves(tmp_path):
         done = auv(*words, cwd=tmp_path)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1) and why in done.stderr
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_vessel_sails_to_its_ports_goal_and_is_drawn(tmp_path):
+    flown = auv_json("fly", "--vehicle", "port-vessel", "--out", tmp_path)
+    assert (flown["reached"], flown["controller"], flown["fallbacks"], flown["problem"]) == (1, "sac", 0, None)
+    assert (tmp_path / "flight.png").read_bytes().startswith(b"\x89PNG")
+    assert "is a vessel's recording" in auv("report", flown["recording"]).stderr

@@ -2,20 +2,29 @@
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from auv_core.files import InputError
-from auv_lab import sweeps
+from auv_core.vehicle import load_craft
+from auv_lab import sweep_report, sweeps
 from auv_lab.controllers import find_controller
 from auv_lab.evaluation import Trial
-from auv_lab.trials import evaluate, fly_episodes
+from auv_lab.port_evaluation import PortTrial
+from auv_lab.trials import evaluate, fly_all, fly_episodes
+from auv_sim.port.protocol import PortProtocol
 from auv_sim.protocol import load_protocol
 
 
 def measured(vehicle, controller, protocol="paper", episodes=2000, speed=math.inf):
     return evaluate(find_controller(controller, vehicle), Trial(vehicle, load_protocol(protocol), episodes, 11, speed))
+
+
+def swept(trial, controllers, **axes):
+    laws = {name: find_controller(name, trial.vehicle) for name in controllers}
+    return sweeps.sweep(trial, laws, axes, lambda flights: dict(fly_all(flights)))
 
 
 def test_the_papers_pid_gives_the_papers_figures(rexrov):
@@ -75,7 +84,7 @@ def test_an_episode_is_the_same_alone_as_in_a_batch(rexrov):
 
 def test_a_sweep_is_paired_and_writes_its_page(rexrov, tmp_path):
     trial = Trial(rexrov, load_protocol("paper"), 60, speed=1.0)
-    rows = sweeps.sweep(trial, ["pid", "sac"], "drag", [1.5, 0.5])
+    rows = swept(trial, ["pid", "sac"], drag=[1.5, 0.5])
     assert [(row["value"], row["controller"]) for row in rows] == [
         (0.5, "pid"),
         (0.5, "sac"),
@@ -85,8 +94,23 @@ def test_a_sweep_is_paired_and_writes_its_page(rexrov, tmp_path):
     assert rows[2]["energy"][0] > rows[0]["energy"][2]
     assert np.ptp(rows[1]["difference"]["time"]) < 0.5 * np.ptp(rows[1]["time"])
     assert rows[0]["success"] == pytest.approx((1, 60 / (60 + 1.96**2), 1))
-    sweeps.write(tmp_path, trial, "drag", rows)
+    sweep_report.write(tmp_path, trial, ["drag"], rows)
     assert "minus pid" in (tmp_path / "sweep.html").read_text()
     assert len(json.loads((tmp_path / "sweep.json").read_text())["rows"]) == 4
     with pytest.raises(InputError, match="cannot vary 'colour'"):
-        sweeps.sweep(trial, ["pid"], "colour", [1])
+        swept(trial, ["pid"], colour=[1])
+
+
+def test_the_port_policy_reaches_its_goals_and_the_randomised_one_copes_where_it_does_not(tmp_path):
+    trial = PortTrial(load_craft("port-vessel"), PortProtocol(), 1000, 11)
+    assert evaluate(find_controller("sac", trial.vehicle), trial)["success_rate"] >= 0.95
+    trial = replace(trial, episodes=150)
+    rows = swept(trial, ["sac", "sac-randomised"], mass=[175000, 350000], turn_rate=[14, 1400])
+    assert [(row["value"], row["second"]) for row in rows[::2]] == [
+        (175e3, 14),
+        (175e3, 1400),
+        (350e3, 14),
+        (350e3, 1400),
+    ]
+    assert all(row["success"][0] > 0.85 and row["difference"]["success"][1] > 0.2 for row in rows[1::2])
+    assert sweep_report.write(tmp_path, trial, ["mass", "turn_rate"], rows)[1][:3] == ["175000", "14", "sac"]

@@ -7,6 +7,7 @@ from auv_lab import training
 from auv_lab.evaluation import Trial
 from auv_lab.export import export_policy
 from auv_lab.flight_log import read_log
+from auv_lab.learner import Experience, Problem
 from auv_lab.recipe import load_recipe
 from auv_lab.replay import Replay
 from auv_lab.trials import evaluate
@@ -19,13 +20,13 @@ QUICK = load_recipe("quick")
 
 def trained(vehicle, updates, seed=0, recipe=QUICK):
     trainer = training.Trainer(vehicle, recipe, seed)
-    while trainer.sac.updates < updates:
+    while trainer.learner.updates < updates:
         trainer.advance()
     return trainer
 
 
 def weights(trainer):
-    return torch.nn.utils.parameters_to_vector(trainer.sac.average.parameters())
+    return torch.nn.utils.parameters_to_vector(trainer.learner.average.parameters())
 
 
 def test_it_learns_to_reach_the_papers_goals(rexrov, tmp_path):
@@ -43,23 +44,33 @@ def test_a_checkpoint_resumes_with_its_networks_optimizers_and_recipe(rexrov, bl
     trainer, path = trained(rexrov, 40, seed=5), tmp_path / training.CHECKPOINT
     trainer.save(path)
     resumed = training.Trainer.resume(path, rexrov, None, "cpu")
-    assert (resumed.sac.updates, resumed.seed, resumed.recipe) == (40, 5, trainer.recipe)
-    saved, loaded = trainer.sac.state_dict(), resumed.sac.state_dict()
+    assert (resumed.learner.updates, resumed.seed, resumed.recipe) == (40, 5, trainer.recipe)
+    saved, loaded = trainer.learner.state_dict(), resumed.learner.state_dict()
     assert any("optimizer" in name for name in saved) and all(torch.equal(saved[name], loaded[name]) for name in saved)
     resumed.advance()
-    assert resumed.sac.updates == 44 and not torch.equal(weights(resumed), weights(trainer))
+    assert resumed.learner.updates == 44 and not torch.equal(weights(resumed), weights(trainer))
     with pytest.raises(InputError, match="another vehicle"):
         training.Trainer.resume(path, bluerov, None, "cpu")
     with pytest.raises(InputError, match="not a checkpoint"):
         training.Trainer.resume(write(tmp_path, "x.safetensors", b"\x80\x04pickle"), rexrov, None, "cpu")
 
 
-def test_n_step_returns_stop_at_the_end_of_an_episode():
-    replay = Replay(100, states=1, actions=1, steps=3, gamma=0.5, device="cpu")
+@pytest.mark.parametrize("terminal", [False, True])
+def test_n_step_returns_stop_at_the_end_of_an_episode(terminal):
+    replay = Replay(100, Problem(1, 1, 1, 0.5, "cpu"), steps=3)
     for step in range(5):
         state = np.full((1, 1), step, np.float32)
-        replay.add(state, -state, np.array([8.0]), state + 1, np.array([step == 3]))
-    assert replay.rows[: len(replay)].tolist() == [[0, 0, 14, 0.125, 3], [1, -1, 14, 0.125, 4], [2, -2, 12, 0.25, 4]]
+        replay.add(
+            Experience(
+                state, -state, np.array([8.0]), state + 1, np.array([step == 3]), np.array([terminal and step == 3])
+            )
+        )
+    goes_on = not terminal
+    assert replay.rows[: len(replay)].tolist() == [
+        [0, 0, 14, 0.125, 3],
+        [1, -1, 14, 0.125 * goes_on, 4],
+        [2, -2, 12, 0.25 * goes_on, 4],
+    ]
 
 
 def test_onnx_equals_torch_on_raw_observations_with_normalisation_and_scaling(bluerov, tmp_path):

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Odometry
 
 from auv_core import frames
 from auv_core.files import InputError
@@ -127,3 +128,14 @@ def test_a_new_depth_limit_ends_the_mission_and_lifts_the_vehicle(composed):
     assert rig.outcome(result, 2).error_code == Result.OUT_OF_BOUNDS
     rig.wait(20)
     assert -15 < rig.position[2] < -14
+
+
+def test_the_compass_policy_flies_a_mission_on_odometry_that_has_no_twist(composed, tmp_path):
+    (tmp_path / "no-twist.yaml").write_text("twist: false\ncurrent_speed: 0.3")
+    run = composed("sac-compass", protocol=str(tmp_path / "no-twist.yaml"))
+    heard = []
+    run.operator.create_subscription(
+        Odometry, "odom", lambda odometry: heard.append(messages.state_of(odometry)[7:]), messages.SENSOR
+    )
+    assert run.outcome(run.send((10.0, 0.0, -22.0), (10.0, 8.0, -25.0))).reached == 2
+    assert run.holds_near((10, 8, -25), 0.4) and run.rules.fallbacks == 0 and heard and not np.any(heard)

@@ -1,4 +1,5 @@
 # For a vehicle that knows only its position and its heading.
+base: thorough
 senses: compass
 privileged: all
 actor: [128, 128]

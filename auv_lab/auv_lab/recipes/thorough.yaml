@@ -1,2 +1,2 @@
-# The defaults. It goes on improving for a quarter of an hour.
-protocol: training
+# It goes on improving for half an hour.
+rewards: {dawdling: 3, tilt: 26, lean: 3, energy: 3.6}

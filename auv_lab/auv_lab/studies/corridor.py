@@ -16,11 +16,11 @@ from auv_lab.recipe import Recipe
 CELLS, DISCOUNT, PRIZES = 10, 0.8, (0.4, 1.0)
 _RECIPE = Recipe(  # type: ignore[call-arg]
     algorithm="muzero", actor=[32], critic=[32], latent=16, simulations=12, unroll=3, n_step=1, vehicles=64, batch=128,
-    replay=65536, learning_rate=0.01, decay_updates=300, precision="float32",
-)  # fmt: skip
+    learning_rate=0.005, decay_updates=1500, precision="float32",
+).model_copy(update={"replay": 8192})  # fmt: skip
 
 
-def prove_muzero(seed: int, updates: int = 700) -> dict[str, Any]:
+def prove_muzero(seed: int, updates: int = 500) -> dict[str, Any]:
     """For each cell the best move and its value, and those that MuZero's search finds."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
