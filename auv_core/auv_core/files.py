@@ -118,6 +118,13 @@ def named_file(name: str | Path, folder: Path, suffix: str) -> Path:
     return path
 
 
+def load_named(model: type[Model], name: str | Path, folder: Path) -> Model:
+    """The shipped YAML file of that name in `folder`, or the user's, as a `model`."""
+    path = named_file(name, folder, ".yaml")
+    with place(name):
+        return validate(model, parse_yaml(read_text(path)))
+
+
 def read_table(
     text: str, is_header: Callable[[list[str]], bool]
 ) -> tuple[list[str], list[tuple[int, list[str]]]] | None:

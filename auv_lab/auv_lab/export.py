@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
@@ -80,6 +79,8 @@ def export_model(
     model: nn.Module, inputs: dict[str, Tensor], outputs: dict[str, ArrayLike], card: Card, path: Path
 ) -> Policy:
     """The file appears only if, on these `inputs`, each output is within a thousandth of the size given for it."""
+    import onnx  # half a second, which a run need not wait for before it learns
+
     stream = io.BytesIO()
     with warnings.catch_warnings():
         # The tracing exporter is deprecated, but it takes 0.1 s where its successor takes several.

@@ -45,6 +45,11 @@ class Learner(nn.Module):
         """From 1 towards 0 as the updates go by: the learning rate's share of its first value."""
         return 1 / (1 + self.updates / self.recipe.decay_updates)
 
+    @property
+    def span(self) -> int:
+        """The steps of one vehicle that a sample covers."""
+        return self.recipe.n_step
+
     def explore(self, state: Observations) -> Observations:
         raise NotImplementedError
 

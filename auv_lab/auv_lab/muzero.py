@@ -48,6 +48,10 @@ class MuZero(Learner):
         self._random = np.random.default_rng(torch.initial_seed())
         self._planned: tuple[Array, Array, Array]
 
+    @property
+    def span(self) -> int:
+        return self._replay.span
+
     def explore(self, state: Observations) -> Observations:
         noise = self._random.dirichlet(np.full(self.model.moves, _NOISE_ALPHA), len(state))
         with torch.no_grad(), self._precision:

@@ -24,7 +24,8 @@ class Sequences(NamedTuple):
 
 class SequenceReplay:
     def __init__(self, capacity: int, problem: Problem, vehicles: int, moves: int, unroll: int, steps: int) -> None:
-        self._length = max(capacity // vehicles, 2 * (unroll + steps + 1))
+        self.span = unroll + steps + 1
+        self._length = max(capacity // vehicles, 2 * self.span)
         self._problem, self._unroll, self._steps, self._added = problem, unroll, steps, 0
         self._observations = np.zeros((self._length, vehicles, problem.observations), np.float32)
         self._visits = np.zeros((self._length, vehicles, moves), np.float32)
@@ -36,7 +37,7 @@ class SequenceReplay:
         self._facts[at] = np.column_stack([move, experience.reward, value, experience.ended, experience.terminal])
 
     def sample(self, size: int) -> Sequences:
-        kept, span, gamma = self._unroll + 1, self._unroll + self._steps + 1, self._problem.discount
+        kept, span, gamma = self._unroll + 1, self.span, self._problem.discount
         first = torch.randint(max(0, self._added - self._length), self._added - span + 1, (size,)).numpy()
         when, who = (
             (first + np.arange(span)[:, None]) % self._length,

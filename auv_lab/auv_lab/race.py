@@ -27,7 +27,7 @@ from auv_lab.evaluation import Trial
 from auv_lab.trials import evaluate
 from auv_sim.protocol import load_protocol
 
-TRAINERS = {"ours": "torch", "sb3": "stable_baselines3", "sbx": "sbx"}
+TRAINERS = {"ours": "torch", "sb3": "stable_baselines3", "sbx": "sbx", "rltools": "rltools"}
 SUCCESS, U_SUM = 0.994, 0.65e5
 
 Act = Callable[[Observations], Any]
@@ -59,10 +59,25 @@ def _ours(vehicle: Vehicle, seed: int) -> tuple[Callable[[], Any], Act]:
     return trainer.advance, lambda observations: trainer.learner.policy()(torch.from_numpy(observations)).numpy()
 
 
+def _task(**options: Any) -> Any:
+    return gymnasium.make("auv/Waypoint-v0", protocol="training", missions=True, **options)
+
+
 def _peer(module: str, seed: int) -> tuple[Callable[[], Any], Act]:
-    task = gymnasium.make("auv/Waypoint-v0", protocol="training", missions=True)
-    model = import_module(module).SAC("MlpPolicy", task, seed=seed, device="cpu")
+    if module == "rltools":
+        return _rltools(seed)
+    model = import_module(module).SAC("MlpPolicy", _task(), seed=seed, device="cpu")
     return lambda: model.learn(100, reset_num_timesteps=False), lambda rows: model.predict(rows, deterministic=True)[0]
+
+
+def _rltools(seed: int) -> tuple[Callable[[], Any], Act]:
+    def task() -> Any:
+        made = _task(max_episode_steps=125)  # it ignores truncation, and ends episodes by this alone
+        made.reset(seed=seed)
+        return made
+
+    state = import_module("rltools").SAC(task, STEP_LIMIT=1_000_000, enable_evaluation=False).State(seed)
+    return lambda: [state.step() for _ in range(100)], lambda rows: [state.action(row) for row in rows]
 
 
 def _run(name: str, seed: int, launched: float, limit: float) -> float | None:

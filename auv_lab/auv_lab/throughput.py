@@ -16,10 +16,10 @@ from auv_sim.protocol import load_protocol
 from auv_sim.task import WaypointTask
 
 
-def _task_rate(name: str, count: int) -> float:
-    """Steps of the policy's period: each is plant, noise and filter for all its odometry, then features and reward."""
+def _task_rate(name: str, count: int, period: float | None = None) -> float:
+    """Each step is plant, noise and filter for all of its period's odometry, then features and reward."""
     vehicle = load_vehicle(name)
-    task = WaypointTask(vehicle, load_protocol("paper"), count)
+    task = WaypointTask(vehicle, load_protocol("paper"), count, period=period)
     action, steps, began = np.random.default_rng(0).uniform(-0.3, 0.3, (count, vehicle.thrusters)), -1, 0.0
     while steps < 1 or time.perf_counter() - began < 2.0:
         if (ended := task.step(action).ending > 0).any():
@@ -45,6 +45,8 @@ def measure(name: str) -> dict[str, Any]:
             n: pool.submit(_task_rate, name, n).result() for n in (1, 64, 2048, 20480)
         }
         result["task_steps_per_second_two_cores"] = sum(pool.map(_task_rate, [name] * 2, [2048] * 2))
+        each_odometry = pool.map(_task_rate, [name] * 2, [2048] * 2, [vehicle.odometry_period] * 2)
+        result["the_same_deciding_on_every_odometry"] = sum(each_odometry)
     for controller, episodes in (("sac", 10_000), ("pid", 10_000), ("sac", 100_000)):
         with ProcessPoolExecutor(1, spawn) as pool:
             result[f"evaluate_{controller}_{episodes}"] = pool.submit(_evaluation, name, controller, episodes).result()

@@ -59,7 +59,8 @@ class Trainer:
         self._gather()
         # A resumed run refills its buffer with some whole flights before it learns from it.
         enough = (recipe.warm_up or 20 * recipe.batch) + min(64 * self._resumed_at, recipe.replay // 2)
-        while self._gathered < min(enough, recipe.replay) + (recipe.n_step - 1) * recipe.vehicles:
+        enough = min(enough, recipe.replay) + (recipe.n_step - 1) * recipe.vehicles
+        while self._gathered < max(enough, self.learner.span * recipe.vehicles):
             self._gather()
         for _ in range(recipe.updates_per_step):
             self.learner.update()

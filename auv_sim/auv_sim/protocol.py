@@ -93,6 +93,4 @@ class Protocol(files.Strict):
 
 def load_protocol(name: str | Path) -> Protocol:
     """A shipped protocol by name, or a protocol file."""
-    path = files.named_file(name, SHIPPED, ".yaml")
-    with files.place(name):
-        return files.validate(Protocol, files.parse_yaml(files.read_text(path)))
+    return files.load_named(Protocol, name, SHIPPED)

@@ -18,7 +18,7 @@ def reproduced(study, out, *more):
 
 
 def test_sola_gives_thirteen_metrics_with_intervals_beside_the_published_ones(tmp_path):
-    results, page, _ = reproduced("sola", tmp_path, "--jobs", 1)
+    results, page, _ = reproduced("sola", tmp_path, "--jobs", 2)
     assert {"paper-pid", "pid", "sola-23", "sola-16", "sola-10", "sola-4", "compass", "four-values"} < set(
         results["measured"]
     )

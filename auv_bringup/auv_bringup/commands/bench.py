@@ -75,12 +75,12 @@ def control(
 
 @bench.command()
 def training(
-    trainer: Annotated[list[str] | None, Option(help="ours, sb3 or sbx; repeat for each. All if left out.")] = None,
+    trainer: Annotated[list[str] | None, Option(help="ours, sb3, sbx or rltools; repeat for each. All if left out.")] = None,
     seeds: Annotated[int, Option(min=1)] = 3,
     limit: Annotated[float, Option(min=1, metavar="SECONDS", help="A run gives up after this long.")] = 900.0,
     as_json: options.Json = False,
 ) -> None:
-    """Time to a good policy, start-up included, beside Stable-Baselines3 and SBX."""
+    """Time to a good policy, start-up included, beside Stable-Baselines3, SBX and RLtools."""
     from auv_lab import race
 
     show_tree(race.race(trainer or list(race.TRAINERS), seeds, limit, note), as_json)

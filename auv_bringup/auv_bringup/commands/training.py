@@ -51,6 +51,8 @@ def train(
     from auv_lab.runs import CHECKPOINT, POLICY, Run, store
     from auv_lab.workers import start_workers
 
+    if ray and device is Device.cuda:
+        raise InputError("--ray gives each run one processor core, so it does not go with --device cuda")
     craft, seconds = load_craft(vehicle), budget or (math.inf if updates or episodes else 300.0)
     recipe = load_recipe(config) if config else None if resume else recipe_for(seconds, isinstance(craft, Vessel))
     jobs = {}

@@ -33,6 +33,4 @@ class PortProtocol(files.Strict):
 
 def load_port_protocol(name: str | Path) -> PortProtocol:
     """A shipped protocol by name, or a protocol file."""
-    path = files.named_file(name, SHIPPED, ".yaml")
-    with files.place(name):
-        return files.validate(PortProtocol, files.parse_yaml(files.read_text(path)))
+    return files.load_named(PortProtocol, name, SHIPPED)
