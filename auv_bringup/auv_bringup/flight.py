@@ -1,7 +1,7 @@
 """`auv fly`: one mission through the ROS nodes against a simulator, judged by the simulator's truth."""
 
 import math
-import os
+import uuid
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -78,8 +78,8 @@ def arm_in_simulation(session: Session, nodes: dict[str, Any]) -> Operator:
 
 
 def private_namespace() -> str:
-    """So that a flight meets no other stack on this machine, real or simulated."""
-    return f"flight_{os.getpid()}"
+    """So that a flight meets no other stack on this machine, real or simulated, nor the last flight's remains."""
+    return f"flight_{uuid.uuid4().hex[:12]}"
 
 
 def fly(stack: Stack, waypoints: Sequence[Waypoint], ros_arguments: Sequence[str] = ()) -> dict[str, Any]:

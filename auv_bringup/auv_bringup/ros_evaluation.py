@@ -1,6 +1,7 @@
 """A protocol's episodes flown through the ROS nodes, each in a new stack. A fallback is a failure."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,12 @@ from auv_sim.episodes import Ending
 
 
 def fly_episodes(
-    trial: Trial | PortTrial, vehicle: str, controller: str, protocol: str, plant: str
+    trial: Trial | PortTrial,
+    vehicle: str,
+    controller: str,
+    protocol: str,
+    plant: str,
+    ros_arguments: Sequence[str] = (),
 ) -> dict[str, Array]:
     if isinstance(trial, Trial) and trial.protocol.station:
         raise InputError(f"--ros flies to goals, and {protocol} holds station")
@@ -34,9 +40,11 @@ def fly_episodes(
             shared | {"episode": number},
         )
         with stack.running(
-            ["--ros-args", "--log-level", "error"], hurried=True, namespace=flight.private_namespace()
+            ["--ros-args", "--log-level", "error", *ros_arguments], hurried=True, namespace=flight.private_namespace()
         ) as running:
             flown.append(_fly(trial, *running) if isinstance(trial, Trial) else port_flight.sail(*running))
+        if running[0].signalled:  # it may have come between two episodes
+            raise KeyboardInterrupt
     return join(flown)
 
 

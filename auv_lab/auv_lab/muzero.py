@@ -56,9 +56,9 @@ class MuZero(Learner):
         noise = self._random.dirichlet(np.full(self.model.moves, _NOISE_ALPHA), len(state))
         with torch.no_grad(), self._precision:
             visits, value = self.planner.plan(state[:, : self.problem.observations], noise, _NOISE_SHARE)
-        # A move is drawn in proportion to a power of its visits, which rises from 1 to 4.
+        # Moves are drawn in proportion to their visits throughout: growing greedier taught it to shave past ships.
         with np.errstate(divide="ignore"):
-            move = (np.log(visits) / max(self.youth, 0.25) + self._random.gumbel(size=visits.shape)).argmax(1)
+            move = (np.log(visits) + self._random.gumbel(size=visits.shape)).argmax(1)
         self._planned = move, visits, value
         return self.planner.moves[move]
 

@@ -74,6 +74,10 @@ class ControllerNode(ManagedComponent[C]):
     def retune(self) -> None:
         """`settings` have changed, or the disabled thrusters or the thrust limit in `status`."""
 
+    def watches_conduct(self) -> bool:
+        """Whether shaking, straying and being stuck count just now, besides the envelope."""
+        return True
+
     def describe(self) -> str:
         return type(self.loop.law).__name__
 
@@ -198,7 +202,7 @@ class ControllerNode(ManagedComponent[C]):
             self._fault = self._flight.envelope(state)
             if not self._flying:
                 self._flight.reset()
-            elif not self._fault:
+            elif not self._fault and self.watches_conduct():
                 self._fault = self._flight.conduct(state, self._leg, thrust, min(dt, 0.5))
         if self._flying:
             self.loop.review(applied)

@@ -24,6 +24,7 @@ class Session:
     def __init__(self, arguments: Sequence[str] = (), hurried: bool = False, **node_options: Any) -> None:
         """`hurried` takes rclpy's experimental executor, which flies a simulation twice as fast."""
         self.interrupted = False
+        self.signalled = False  # unlike `interrupted`, never cleared
         self.context = rclpy.Context()
         try:
             rclpy.init(args=["auv", *arguments], context=self.context, signal_handler_options=SignalHandlerOptions.NO)
@@ -73,7 +74,7 @@ class Session:
                 signal.signal(number, handler)
 
     def _interrupt(self, *_: object) -> None:
-        self.interrupted = True
+        self.interrupted = self.signalled = True
 
 
 def _events_executor(context: rclpy.Context) -> Executor:

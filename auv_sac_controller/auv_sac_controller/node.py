@@ -13,6 +13,7 @@ from auv_sac_controller.policy import CPU, Policy, policy_path, shipped_policy
 class SacSettings(ControllerSettings):
     policy: str = setting("", "An ONNX file or a shipped variant; empty for the usual one. Setting it reloads it.")
     execution_provider: str = setting(CPU, "onnxruntime's provider. One that is missing is an error.")
+    watch_conduct: bool = setting(True, "Hand over when it shakes, strays or is stuck. Off only to study a policy.")
 
 
 class SacController(ControllerNode[SacSettings]):
@@ -31,6 +32,9 @@ class SacController(ControllerNode[SacSettings]):
     def set_up(self) -> None:
         super().set_up()
         self.fallback = "stop" if isinstance(self.craft, Vessel) else "pid"
+
+    def watches_conduct(self) -> bool:
+        return self.settings.watch_conduct
 
     def describe(self) -> str:
         law = self.loop.law

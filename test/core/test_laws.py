@@ -100,7 +100,7 @@ def test_held_for_thirty_seconds_and_released_it_overshoots_under_half_a_metre(l
 def test_it_keeps_the_speed_and_heading_asked_for(law, speed, heading):
     run = flight(REXROV, law, 8, current_speed=(0, 0.5), current_azimuth=(-3.14, 3.14))
     states = run.fly(Leg(HOME, (500.0, 0.0, -20.0), speed, 0.0, heading), 70)
-    assert (states[-1, :, 0] - states[99, :, 0]).mean() / 60 == pytest.approx(speed, rel=0.1 if law == "pid" else 0.15)
+    assert (states[-1, :, 0] - states[99, :, 0]).mean() / 60 == pytest.approx(speed, rel=0.1)
     assert np.abs(states[100:, :, 1]).mean() < 0.2 and tilt_deg(states).max() < 30
     if not math.isnan(heading):
         assert abs(np.mean([frames.wrap(frames.yaw_of(q) - heading) for q in states[100:, 0, 3:7]])) < 0.06

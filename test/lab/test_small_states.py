@@ -85,10 +85,13 @@ def test_the_papers_policy_samples_and_runs_in_the_sac_node(rexrov, tmp_path):
     law, idle = PolicyLaw(rexrov, policy), np.zeros((1, 6))
     assert (law.period, law.filtered) == (0.1, False)
     assert np.abs(law.act(state(), LEG, idle, 0.1) - law.act(state(), LEG, idle, 0.1)).max() > 100
-    (tmp_path / "short.yaml").write_text("duration: 1")
-    trial = Trial(rexrov, load_protocol(tmp_path / "short.yaml"), 1)
-    flown = fly_episodes(trial, "rexrov2", str(policy.path), str(tmp_path / "short.yaml"), "")
-    assert flown["ending"] == Ending.TIMEOUT and flown["energy"] > 0.5
+    (short := tmp_path / "short.yaml").write_text("duration: 8")
+    trial = Trial(rexrov, load_protocol(short), 1)
+    watched, free = (
+        fly_episodes(trial, "rexrov2", str(policy.path), str(short), "", ["-p", f"watch_conduct:={watch}"])
+        for watch in ("true", "false")
+    )
+    assert watched["ending"] == Ending.FALLBACK and free["ending"] == Ending.TIMEOUT and free["energy"] > 4
 
 
 @pytest.mark.parametrize(("name", "least"), [("sac-compass", 0.995), ("sac-four-values", 0.95)])

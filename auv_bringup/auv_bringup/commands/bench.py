@@ -75,7 +75,9 @@ def control(
 
 @bench.command()
 def training(
-    trainer: Annotated[list[str] | None, Option(help="ours, sb3, sbx or rltools; repeat for each. All if left out.")] = None,
+    trainer: Annotated[
+        list[str] | None, Option(help="ours, sb3, sbx or rltools; repeat for each. All if left out.")
+    ] = None,
     seeds: Annotated[int, Option(min=1)] = 3,
     limit: Annotated[float, Option(min=1, metavar="SECONDS", help="A run gives up after this long.")] = 900.0,
     as_json: options.Json = False,

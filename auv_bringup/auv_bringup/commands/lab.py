@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from auv_bringup.commands import options
-from auv_bringup.commands.options import Sim, show
+from auv_bringup.commands.options import Sim, ros_arguments, show
 
 if TYPE_CHECKING:
     from auv_lab.evaluation import Trial
@@ -58,6 +58,7 @@ def _trial(
 
 @app.command()
 def evaluate(
+    context: typer.Context,
     vehicle: options.VehicleName = "rexrov2",
     controller: options.ControllerName = "sac",
     protocol: ProtocolName = "paper",
@@ -83,7 +84,8 @@ def evaluate(
     if ros:
         from auv_bringup import ros_evaluation
 
-        metrics = trial.summarise(ros_evaluation.fly_episodes(trial, vehicle, controller, protocol, plant))
+        flown = ros_evaluation.fly_episodes(trial, vehicle, controller, protocol, plant, ros_arguments(context))
+        metrics = trial.summarise(flown)
     else:
         with start_workers(ray) as workers:
             metrics = trial.summarise(fly_episodes(make, trial, workers, progress=True))

@@ -3,3 +3,5 @@ base: port
 protocol: randomised
 features: [goal_ahead, way, nearness, response]
 privileged: truth
+vehicles: 512
+replay: 1000000

@@ -24,7 +24,7 @@ from auv_sim import draws
 from auv_sim.port.protocol import load_port_protocol
 
 # Each learner's recipe and updates, longest first.
-_LEARNERS = {"MuZero": ("port-muzero", 40_000), "randomised SAC": ("port-randomised", 60_000), "SAC": ("port", 40_000)}
+_LEARNERS = {"randomised SAC": ("port-randomised", 100_000), "MuZero": ("port-muzero", 16_000), "SAC": ("port", 40_000)}
 # In the vessel's own mass and turn rate, and in the drag at which full thrust gives its usual speed.
 _FACTORS = {
     "mass": (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 2, 3, 5, 7, 10, 15, 20, 30),
@@ -33,6 +33,7 @@ _FACTORS = {
 }
 _GRID = (0.1, 0.3, 1, 3, 10)
 
+_VERDICTS = {True: "yes", False: "no", None: "no difference found"}
 _NOTE = (
     "The paper gives curves and findings but no table, and publishes neither its ports nor its reward, so its findings "
     "stand beside our figures, and returns cannot be compared. Every controller sailed the same ports, which training "
@@ -80,7 +81,7 @@ def reproduce(study: Study) -> None:
         ("lesy-grid", "Mass and turn rate together"): sweep_report.grid_figure(list(both), grid),
     }
     tables = {
-        "Findings": [["Published", "Here", "Agrees"], *([a, b, "yes" if c else "no"] for a, b, c in findings)],
+        "Findings": [["Published", "Here", "Agrees"], *([a, b, _VERDICTS[c]] for a, b, c in findings)],
         f"The nominal vessel in {many.episodes} ports": [
             ["", *many.measures.values()], *([label, *map(bracketed, each.values())] for label, each in nominal.items())
         ],

@@ -16,7 +16,7 @@ def learning(histories: dict[str, dict[str, Any]]) -> Figure:
         for label, history in histories.items():
             curve = history["curve"]
             axes.plot([point["steps"] / 1e6 for point in curve], [point[measure] for point in curve], label=label)
-        axes.set(xlabel="million steps", ylabel=f"mean {measure}")
+        axes.set(xscale="log", xlabel="million steps", ylabel=f"mean {measure}")
         axes.grid(alpha=0.3)
     figure.axes[0].legend()
     return figure

@@ -14,7 +14,7 @@ _PAIR = ("SAC", "MuZero")
 class Finding(NamedTuple):
     published: str
     here: str
-    agrees: bool
+    agrees: bool | None  # None where the two cannot be told apart
 
 
 def times(factors: tuple[float, ...], unit: float) -> list[float]:
@@ -50,7 +50,7 @@ def judge(
     def compared(published: str, key: str, factor: float, winner: str) -> Finding:
         gain = at(key, factor, "MuZero")["difference"]["return"]
         here = f"At {factor:g} times the {key.replace('_', ' ')}, MuZero's return is {bracketed(gain, '+.0f')} on SAC's"
-        return Finding(published, here, gain[1] > 0 if winner == "MuZero" else gain[2] < 0)
+        return Finding(published, here, None if gain[1] <= 0 <= gain[2] else (gain[0] > 0) == (winner == "MuZero"))
 
     sac, muzero = (nominal[label]["success"] for label in _PAIR)
     heaviest = [ranges["mass"][label][1] for label in _PAIR]
@@ -77,7 +77,7 @@ def judge(
         Finding(
             "As the mass grows, SAC degrades later",
             f"SAC keeps {KEPT:.0%} of its success up to {heaviest[0]:.1f} times the mass, and MuZero {heaviest[1]:.1f}",
-            heaviest[0] > heaviest[1],
+            None if math.isclose(*heaviest, rel_tol=0.15) else heaviest[0] > heaviest[1],
         ),
         compared("At low mass MuZero does better", "mass", 0.1, "MuZero"),
         compared("At low turn rates SAC does better", "turn_rate", 0.3, "SAC"),

@@ -27,7 +27,7 @@ _RESAMPLES = 400
 _NOTE = (
     "Every controller flew the same episodes of the paper protocol, flat out. Brackets are 95% intervals over "
     "episodes: Wilson's for rates and bootstrapped for the rest. Each policy is one training run, as in the paper, "
-    "so they leave out the spread between runs. Our recipe's policies had odometry with no twist."
+    "so they leave out the spread between runs. compass and four-values had odometry with no twist."
 )
 
 Measured = dict[str, Interval | None]

@@ -82,12 +82,9 @@ class Study:
         assert run.recipe
         found = self.history(name)
         recipe = files.validate(Recipe, found["recipe"]).model_copy(update={"precision": run.recipe.precision})
-        episodes = found["curve"][-1]["episodes"] if found["curve"] else 0
-        if (
-            (recipe, found["seed"]) != (run.recipe, run.seed)
-            or found["updates"] < (run.updates or 0)
-            or episodes < (run.episodes or 0)
-        ):
+        blocks = (run.episodes or 0) // run.recipe.curve_every
+        finished = found["updates"] >= (run.updates or 0) and len(found["curve"]) >= blocks
+        if (recipe, found["seed"]) != (run.recipe, run.seed) or not finished:
             raise InputError(f"{self.folder(name)}: holds a run with other settings; choose another --out")
         return True
 

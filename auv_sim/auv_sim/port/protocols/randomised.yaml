@@ -1,3 +1,3 @@
 # A new vessel in each episode, from far lighter and livelier than the port vessel to far more sluggish.
-mass: [5000, 3500000]
+mass: [2000, 3500000]
 turn_rate: [7, 2800]
