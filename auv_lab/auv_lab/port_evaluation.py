@@ -8,7 +8,7 @@ import numpy as np
 
 from auv_core.controller import Controller, Ranging
 from auv_core.files import InputError
-from auv_core.guidance import END, REFERENCE_SIZE, START
+from auv_core.guidance import END, END_SPEED, REFERENCE_SIZE, START
 from auv_core.kernel import Array
 from auv_core.vessel import Vessel
 from auv_sim import draws
@@ -52,6 +52,7 @@ class PortTrial:
         world.reset(world.everyone, keys)
         reference, command = np.zeros((len(keys), REFERENCE_SIZE)), np.zeros((len(keys), 2))
         reference[:, START : START + 2], reference[:, END : END + 2] = world.state[:, :2], world.goal
+        reference[:, END_SPEED] = np.inf  # the episode ends on the way in
         ticks, gained = max(1, round(law.period / world.dt)), np.zeros(len(keys))
         watch(world)
         while (going := world.ending == Ending.FLYING).any():

@@ -8,7 +8,7 @@ from auv_core import files, helm
 from auv_core.craft import Craft
 from auv_core.features import Features, Observations
 from auv_core.files import InputError
-from auv_core.guidance import END, START
+from auv_core.guidance import END, END_SPEED, START
 from auv_core.kernel import Array
 from auv_core.senses import estimator
 from auv_core.vehicle import Vehicle
@@ -38,7 +38,7 @@ class PolicyLaw:
 
 
 class VesselLaw:
-    """To the leg's end, by any way and at any speed. A policy knows no holding, so on a hold the vessel is stopped."""
+    """To the leg's end, by any way and at any speed. A policy knows no holding, so there the vessel is stopped."""
 
     filtered = True
 
@@ -48,6 +48,7 @@ class VesselLaw:
         """`actor` stands in for a policy file that needs more than one call."""
         card = policy.card
         self.policy, self.period, self._actor, self._stop = policy, card.period, actor or policy, helm.Stop(vessel)
+        self._near = 0.5 * vessel.waypoint_radius
         with files.place(policy.path):
             _require_fit(policy, vessel)
             self.rays, self.reach = vessel.rays, card.reach or vessel.range
@@ -66,8 +67,9 @@ class VesselLaw:
 
     def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
         self._lookout.feel(state, applied, dt)
-        goals, command = reference[:, END : END + 3], self._stop.act(state, reference, applied, dt)
-        going = (reference[:, START : START + 3] != goals).any(1)
+        goals, command = reference[:, END : END + 2], self._stop.act(state, reference, applied, dt)
+        arrived = (reference[:, END_SPEED] == 0) & (np.hypot(*(goals - state[:, :2]).T) < self._near)
+        going = (reference[:, START : START + 2] != goals).any(1) & ~arrived
         self.period = self.policy.card.period if going.any() else self._stop.period
         if going.any():
             command[going] = self._actor(self._lookout(state, goals, self._ranges)[going])

@@ -147,4 +147,5 @@ def test_a_dead_thruster_is_usually_found_and_healthy_ones_are_seldom_accused(la
     for leg in (Leg(HOME, (40.0, 10.0, -40.0), 0.8), Leg((40.0, 10.0, -40.0), (0.0, 30.0, -20.0), 0.8)):
         run.fly(leg, 70, lambda: np.logical_or(found, run.loop.suspects, out=found))
     assert found[dead].mean() >= 0.7 and (found & ~dead).any(1).mean() <= 0.05
-    assert np.mean(np.linalg.norm(run.world.state[:, :3] - leg.end, axis=1) < 1) > 0.9
+    run.fly(leg, 15)  # a climb is slower without thruster 1
+    assert np.mean(np.linalg.norm(run.world.state[:, :3] - leg.end, axis=1) < 1) > 0.98

@@ -41,10 +41,10 @@ def test_other_thrusters_do(rexrov, bluerov, tmp_path):
 
 def test_a_broken_policy_is_refused_before_it_flies(rexrov, tmp_path):
     newer = onnx.load(SHIPPED / "rexrov2.onnx")
-    onnx.helper.set_model_props(newer, {"auv.format": "2"})
+    onnx.helper.set_model_props(newer, {"auv.format": "3"})
     cases = {
         "not a usable ONNX model": write(tmp_path, "a.onnx", (SHIPPED / "rexrov2.onnx").read_bytes()[:999]),
-        "policy format 2 is unknown": write(tmp_path, "b.onnx", newer.SerializeToString()),
+        "policy format 3 is unknown": write(tmp_path, "b.onnx", newer.SerializeToString()),
         "does not run on its own 35 features": linear_policy(
             tmp_path / "c.onnx", rexrov, np.zeros((9, 6)), np.zeros(6)
         ),

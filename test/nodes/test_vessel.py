@@ -9,7 +9,12 @@ from std_msgs.msg import Float64
 from auv_bringup.port_flight import goal_of
 from auv_core.dynamics import RATE, VELOCITY
 from auv_core.files import InputError
+from auv_core.guidance import Leg
+from auv_core.helm import Stop
+from auv_core.vehicle import load_craft
 from auv_runtime.messages import RELIABLE
+from auv_sac_controller.laws import VesselLaw
+from auv_sac_controller.policy import shipped_policy
 from support.composed import transition
 
 
@@ -68,3 +73,15 @@ def test_what_is_for_the_other_kind_of_craft_is_refused(composed):
         run.change("simulator", mass=2.0)
     with pytest.raises(InputError, match="was trained for rexrov2 and does not fit"):
         run.change("sac_controller", policy="sac-compass")
+
+
+@pytest.mark.parametrize(
+    "leg",
+    [Leg((50.0, 0.0, -0.3), (50.0, 0.0, 0.0), 5.0), Leg((-90.0, 0.0, 0.0), (3.0, 0.0, 0.0), 5.0)],
+    ids=["told to surface", "brought back inside its fence"],
+)
+def test_a_leg_with_nowhere_to_go_stops_it_too(leg):
+    vessel = load_craft("port-vessel")
+    state = np.array([[0, 0, 0, 0, 0, 0, 1, 1.0, 0, 0, 0, 0, 0.01]])
+    command = VesselLaw(vessel, shipped_policy(vessel)).act(state, leg.row(), np.zeros((1, 2)), 0.2)
+    assert command == pytest.approx(Stop(vessel).act(state, None, None, 0.2))
