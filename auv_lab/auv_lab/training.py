@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import safetensors
@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from auv_core import files
 from auv_core.files import InputError
+from auv_core.kernel import Array
 from auv_core.vehicle import Vehicle
 from auv_core.vessel import Vessel
 from auv_lab.curve import Curve
@@ -111,7 +112,7 @@ class Trainer:
 
     def _gather(self) -> None:
         action = self.learner.explore(self._state)
-        reward, ending = self._task.step(action.astype(float))
+        reward, ending = self._task.step(cast(Array, action))
         after, ended = self._lesson.look(), ending != Ending.FLYING
         terminal = (ending[:, None] == self._task.terminal).any(1)
         self.learner.remember(
