@@ -14,8 +14,14 @@ app = typer.Typer(
 for _commands in (flying, inspecting, operating, training, lab, bench):
     app.add_typer(_commands.app)
 
-_EXTRAS = {"torch": "train", "onnx": "train", "safetensors": "train", "stable_baselines3": "bench", "sbx": "bench"}
-_EXTRAS |= {"ray": "ray"}
+_EXTRAS = {
+    "torch": "train",
+    "onnx": "train",
+    "safetensors": "train",
+    "stable_baselines3": "bench",
+    "sbx": "bench",
+    "ray": "ray",
+}
 
 
 def _with_ray_address(words: list[str]) -> list[str]:

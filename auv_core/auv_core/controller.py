@@ -50,14 +50,18 @@ class ControlLoop:
         self.law = law
         self.filter = estimator("filtered", vehicle, count)
         self.thrust = np.zeros((count, vehicle.thrusters))
-        self.suspects = np.zeros((count, vehicle.thrusters), dtype=bool)  # thrusters that seem dead
-        self._watch: ThrusterWatch | None = None
+        self._watch = ThrusterWatch(vehicle, count) if isinstance(vehicle, Vehicle) else None
         self.decided = False
         self._vehicle = vehicle
         self._steps = np.zeros(count)
         self._measured = np.zeros(0)
         self._elapsed = 0.0  # since the last decision
         self._due = 0.0  # until the next
+
+    @property
+    def suspects(self) -> Mask:
+        """The thrusters that seem dead."""
+        return self._watch.dead if self._watch else np.zeros(self.thrust.shape, dtype=bool)
 
     def observe(self, measured: Array, applied: Array, dt: float) -> Array:
         """Take a measurement `dt` after the last; a `dt` of 0 starts afresh. Returns the estimate."""
@@ -82,11 +86,9 @@ class ControlLoop:
 
     def review(self, applied: Array) -> None:
         """Look for dead thrusters, given what `observe` was. It can wait until the answer has gone."""
-        if not isinstance(self._vehicle, Vehicle):
-            return
-        self._watch = self._watch or ThrusterWatch(self._vehicle, len(applied))
-        self._watch.update(self._measured, applied, float(self._steps[0]))
-        before, self.suspects = self.suspects, self._watch.dead
+        before = self.suspects
+        if self._watch:
+            self._watch.update(self._measured, applied, float(self._steps[0]))
         if (self.suspects != before).any() and isinstance(self.law, Allocating):
             self.law.avoid(self.suspects)
 
@@ -95,4 +97,3 @@ class ControlLoop:
         self.law.reset()
         if self._watch:
             self._watch.reset()
-            self.suspects = self._watch.dead

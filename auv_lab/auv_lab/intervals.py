@@ -5,6 +5,7 @@ import math
 from auv_core.kernel import Array
 
 _Z = 1.96
+_RATES = ("success", "collision")
 
 Interval = tuple[float, float, float]  # the estimate, and its bounds
 
@@ -19,6 +20,14 @@ def wilson_interval(share: float, count: int) -> Interval:
     centre = (share + _Z**2 / (2 * count)) / (1 + _Z**2 / count)
     half = _Z * math.sqrt(share * (1 - share) / count + _Z**2 / (4 * count**2)) / (1 + _Z**2 / count)
     return share, min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half))
+
+
+def intervals_of(episodes: dict[str, Array]) -> dict[str, Interval]:
+    """For each measure of a trial's `per_episode`."""
+    return {
+        name: wilson_interval(float(values.mean()), len(values)) if name in _RATES else mean_interval(values)
+        for name, values in episodes.items()
+    }
 
 
 def bracketed(interval: Interval, shape: str = ".3g", factor: float = 1.0) -> str:

@@ -9,7 +9,7 @@ from auv_core import files
 from auv_core.files import InputError
 from auv_lab.controllers import MakeController
 from auv_lab.evaluation import Trial
-from auv_lab.intervals import mean_interval, wilson_interval
+from auv_lab.intervals import intervals_of, mean_interval
 from auv_lab.port_evaluation import PortTrial
 from auv_lab.trials import Flight, Totals
 
@@ -42,9 +42,7 @@ def sweep(
             k: v if math.isfinite(v) else "inf" for k, v in zip(("value", "second"), point, strict=False)
         }
         row["controller"] = name
-        for measure, values in result.items():
-            is_rate = measure in ("success", "collision")
-            row[measure] = wilson_interval(float(values.mean()), len(values)) if is_rate else mean_interval(values)
+        row |= intervals_of(result)
         if index % len(laws):
             row["difference"] = {measure: mean_interval(result[measure] - first[measure]) for measure in result}
         rows.append(row)

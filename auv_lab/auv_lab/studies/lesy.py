@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from auv_core.vehicle import load_craft
 from auv_core.vessel import Vessel
 from auv_lab import sweep_report, sweeps
 from auv_lab.controllers import find_controller
-from auv_lab.intervals import bracketed, mean_interval, wilson_interval
+from auv_lab.intervals import bracketed, intervals_of
 from auv_lab.port_evaluation import PortTrial
 from auv_lab.port_picture import Voyage, figure_of
 from auv_lab.recipe import load_recipe
@@ -61,7 +60,7 @@ def reproduce(study: Study) -> None:
     trial = PortTrial(vessel, load_port_protocol("paper"), 10 if quick else 250, EVALUATION_SEED + study.seed)
     many = replace(trial, episodes=10 if quick else 2000)
     flown = study.fly([Flight(make, many) for make in laws.values()])
-    nominal = {label: _nominal(many.per_episode(flown[index])) for index, label in enumerate(laws)}
+    nominal = {label: intervals_of(many.per_episode(flown[index])) for index, label in enumerate(laws)}
 
     units = {"mass": vessel.mass, "turn_rate": vessel.turn_rate, "drag": vessel.max_thrust[0] / vessel.speed_scale**2}
     factors = {"mass": (0.1, 1, 10), "turn_rate": (0.3, 1, 10), "drag": (0, 1)} if quick else _FACTORS
@@ -104,11 +103,6 @@ def reproduce(study: Study) -> None:
 
 def _span(ends: tuple[float, float]) -> str:
     return f"{ends[0]:.2g} to {ends[1]:.3g}, a factor of {ends[1] / ends[0]:.0f}"
-
-
-def _nominal(episodes: dict[str, Any]) -> dict[str, Any]:
-    rates = {name: wilson_interval(episodes[name].mean(), len(episodes[name])) for name in ("success", "collision")}
-    return rates | {name: mean_interval(episodes[name]) for name in ("return", "time")}
 
 
 def _brief(rows: Rows) -> Rows:
