@@ -13,7 +13,9 @@ os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
 import hypothesis
 import pytest
 
-from auv_core.vehicle import load_vehicle
+from auv_core.vehicle.loading import load_vehicle
+
+pytest_plugins = ["support.composed", "support.apart"]
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")

@@ -37,7 +37,7 @@ def main() -> None:
     os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
     os.environ.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "[{severity}] {name}: {message}")
     os.environ["RCUTILS_LOGGING_USE_STDOUT"] = "0"  # stdout is for results
-    from auv_core.files import InputError
+    from auv_core.errors import InputError
 
     words = sys.argv[1:]
     split = words.index("--ros-args") if "--ros-args" in words else len(words)

@@ -5,9 +5,9 @@ from typing import Any
 from launch.actions import ExecuteProcess, Shutdown
 from launch_ros.actions import Node
 
-from auv_bringup.launching import Launch, simulation
-from auv_core.vehicle import load_vehicle
-from auv_sim.gazebo_world import write_files
+from auv_bringup.stack.launching import Launch, simulation
+from auv_core.vehicle.loading import load_vehicle
+from auv_sim.gazebo.world_files import write_files
 from launch import LaunchDescription
 
 

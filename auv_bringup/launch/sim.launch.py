@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from auv_bringup.launching import Launch, simulation
+from auv_bringup.stack.launching import Launch, simulation
 from launch import LaunchDescription
 
 

@@ -8,21 +8,18 @@ from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 Row = Any  # a list of floats on board, a 1-D array when compiled
 Rows = Any
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-HELPERS: list[Callable[..., Any]] = []
+JITABLE: list[Callable[..., Any]] = []
 
 
-def helper(function: F) -> F:
+def jitable(function: F) -> F:
     """Mark a function that kernels call."""
-    HELPERS.append(function)
+    JITABLE.append(function)
     return function
 
 

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from auv_core.files import Strict
+from auv_core.io.files import StrictModel
 
 
-class Settings(Strict):
+class Settings(StrictModel):
     """A node's parameters, as fields made by `setting`."""
 
 

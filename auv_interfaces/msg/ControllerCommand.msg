@@ -9,5 +9,6 @@ float64[] thrust
 # Whether the law decided on this odometry, rather than holding its last thrust.
 bool decided
 
-# Why this controller should not fly; empty when it is healthy.
+# Why this controller should not fly, as text for people and as a code from Fault.msg. Empty and NONE when healthy.
 string fault
+uint16 fault_code

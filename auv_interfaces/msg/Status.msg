@@ -31,3 +31,10 @@ bool navigation_lost
 uint32[] disabled_thrusters
 float64 thrust_limit 1.0
 float64 surface_z
+
+# last_fault and not_ready as codes from Fault.msg. Programs should read these; the texts are for people.
+uint16 last_fault_code
+uint16 not_ready_code
+
+# How many faults there have been, so that the same fault twice in a row can be told from once.
+uint32 fault_count

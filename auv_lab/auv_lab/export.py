@@ -12,12 +12,12 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from auv_core import files
-from auv_core.craft import Craft
-from auv_core.features import DEFAULT_FEATURES, Features
-from auv_core.senses import Senses
-from auv_core.vehicle import Vehicle
-from auv_sac_controller.card import Card, Fingerprint
+from auv_core.estimation.estimators import EstimatorKind
+from auv_core.io import files
+from auv_core.observations.builder import DEFAULT_FEATURES, Features
+from auv_core.vehicle.base import VehicleBase
+from auv_core.vehicle.underwater import Vehicle
+from auv_sac_controller.metadata import Fingerprint, PolicyMetadata
 from auv_sac_controller.policy import Policy
 
 
@@ -25,13 +25,13 @@ class Scaled(nn.Module):
     """An actor between its input normalisation and its output scaling."""
 
     def __init__(
-        self, actor: nn.Module, vehicle: Craft, mean: ArrayLike = 0.0, std: ArrayLike = 1.0, clip: float = 10.0
+        self, actor: nn.Module, vehicle: VehicleBase, mean: ArrayLike = 0.0, std: ArrayLike = 1.0, clip: float = 10.0
     ) -> None:
         super().__init__()
         self.actor, self.clip = copy.deepcopy(actor).cpu(), clip
         self.mean, self.std, self.forward_limit, self.reverse_limit = (
             torch.tensor(np.asarray(values), dtype=torch.float32)
-            for values in (mean, std, vehicle.max_thrust, vehicle.max_reverse)
+            for values in (mean, std, vehicle.forward_limit, vehicle.reverse_limit)
         )
         self.eval()
 
@@ -51,32 +51,35 @@ def export_policy(
     std: ArrayLike = 1.0,
     clip: float = 10.0,
     training: dict[str, Any] | None = None,
-    senses: Senses = "filtered",
+    senses: EstimatorKind = "filtered",
     period: float | None = None,
 ) -> Policy:
     """Write `actor`, which maps (features - mean) / std, clipped, to each thruster's share in [-1, 1]."""
-    card = card_for(vehicle, features, period, training, senses=senses)
-    return export_actor(Scaled(actor, vehicle, mean, std, clip), Features(vehicle, 1, features).width, card, Path(path))
+    metadata = metadata_for(vehicle, features, period, training, senses=senses)
+    return export_actor(
+        Scaled(actor, vehicle, mean, std, clip), Features(vehicle, 1, features).width, metadata, Path(path)
+    )
 
 
-def card_for(
-    craft: Craft, features: Sequence[str], period: float | None, training: dict[str, Any] | None, **more: Any
-) -> Card:
-    return Card(
-        vehicle=craft.name, fingerprint=Fingerprint.of(craft), scales=tuple(craft.scales), features=list(features),
-        period=period or craft.policy_period, training=training or {}, **more,
+def metadata_for(
+    vehicle: VehicleBase, features: Sequence[str], period: float | None, training: dict[str, Any] | None, **more: Any
+) -> PolicyMetadata:
+    return PolicyMetadata(
+        vehicle=vehicle.name, fingerprint=Fingerprint.of(vehicle), scales=tuple(vehicle.scales),
+        features=list(features),
+        period=period or vehicle.policy_period, training=training or {}, **more,
     )  # fmt: skip
 
 
-def export_actor(model: Scaled, width: int, card: Card, path: Path) -> Policy:
+def export_actor(model: Scaled, width: int, metadata: PolicyMetadata, path: Path) -> Policy:
     samples = torch.from_numpy(np.random.default_rng(0).standard_normal((1000, width), dtype=np.float32))
     with torch.no_grad():
-        card = card.model_copy(update={"probes": samples[:8].tolist(), "answers": model(samples[:8]).tolist()})
-    return export_model(model, {"features": samples}, {"thrust": model.reverse_limit.numpy()}, card, path)
+        metadata = metadata.model_copy(update={"probes": samples[:8].tolist(), "answers": model(samples[:8]).tolist()})
+    return export_model(model, {"features": samples}, {"thrust": model.reverse_limit.numpy()}, metadata, path)
 
 
 def export_model(
-    model: nn.Module, inputs: dict[str, Tensor], outputs: dict[str, ArrayLike], card: Card, path: Path
+    model: nn.Module, inputs: dict[str, Tensor], outputs: dict[str, ArrayLike], metadata: PolicyMetadata, path: Path
 ) -> Policy:
     """The file appears only if, on these `inputs`, each output is within a thousandth of the size given for it."""
     import onnx  # half a second, which a run need not wait for before it learns
@@ -91,7 +94,7 @@ def export_model(
             dynamic_axes={name: {0: f"{name}_rows"} for name in (*inputs, *outputs)},
         )  # fmt: skip
     graph = onnx.load_from_string(stream.getvalue())
-    onnx.helper.set_model_props(graph, card.metadata())
+    onnx.helper.set_model_props(graph, metadata.to_onnx())
     policy = Policy(path, model=graph.SerializeToString())
 
     with torch.no_grad():
@@ -100,5 +103,5 @@ def export_model(
     for size, ours, theirs in zip(outputs.values(), found, [expected] if len(found) == 1 else expected, strict=True):
         if not (error := np.abs((ours - theirs.numpy()) / size).max()) < 1e-3:
             raise ValueError(f"the exported policy differs from torch by {error:.2g} of full scale")
-    files.write_whole(path, policy.model)
+    files.write_atomically(path, policy.model)
     return policy

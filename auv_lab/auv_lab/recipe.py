@@ -5,16 +5,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from auv_core import files
-from auv_core.features import DEFAULT_FEATURES
-from auv_core.senses import Senses
+from auv_core.errors import InputError, error_context
+from auv_core.estimation.estimators import EstimatorKind
+from auv_core.io import files
+from auv_core.observations.builder import DEFAULT_FEATURES
 
 SHIPPED = Path(__file__).parent / "recipes"
 
 Layers = Annotated[list[Annotated[int, Field(ge=1, le=4096)]], Field(min_length=1, max_length=8)]
 
 
-class Recipe(files.Strict):
+class Recipe(files.StrictModel):
     task: Literal["missions", "goals", "sola", "port"] = Field(
         "missions", description="Legs, corners and holds; the protocol's goals; those with Sola's reward; a vessel's."
     )
@@ -23,7 +24,7 @@ class Recipe(files.Strict):
     )
     protocol: str = Field("training", description="The protocol that episodes are drawn from.")
     features: list[str] = Field(list(DEFAULT_FEATURES), min_length=1, description="What the policy sees.")
-    senses: Senses = Field("filtered", description="What the features are made from.")
+    senses: EstimatorKind = Field("filtered", description="What the features are made from.")
     privileged: Literal["none", "truth", "all"] = Field(
         "truth", description="What else critics see: the simulator's secrets, or those and the whole true state."
     )
@@ -60,12 +61,12 @@ class Recipe(files.Strict):
 def load_recipe(name: str | Path) -> Recipe:
     """A shipped recipe by name, or a recipe file. Its key `base` names a shipped recipe to start from."""
     path = files.named_file(name, SHIPPED, ".yaml")
-    with files.place(name):
+    with error_context(name):
         data = files.parse_yaml(files.read_text(path))
         if isinstance(data, dict) and "base" in data:
             base, shipped = data.pop("base"), sorted(each.stem for each in SHIPPED.glob("*.yaml"))
             if base not in shipped:
-                raise files.InputError(f"base: should be one of {', '.join(shipped)}")
+                raise InputError(f"base: should be one of {', '.join(shipped)}")
             data = load_recipe(base).model_dump() | data
         return files.validate(Recipe, data)
 

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import platformdirs
 
-from auv_core.files import InputError
+from auv_core.errors import InputError
 
 T = TypeVar("T")
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from auv_core.controller import Controller
-from auv_core.files import InputError
-from auv_core.helm import Stop
-from auv_core.vehicle import AXES
-from auv_core.vessel import Vessel
+from auv_core.errors import InputError
+from auv_core.surface.stop import Stop
+from auv_core.surface.vessel import Vessel
+from auv_core.vehicle.underwater import AXES, require_underwater
 from auv_pid_baseline.paper_pid import PaperPid
 from auv_pid_baseline.pid import Gains, Pid
 from auv_runtime.controller_node import ControllerNode, ControllerSettings
@@ -27,7 +27,7 @@ class PidController(ControllerNode[PidSettings]):
         super().__init__("pid", PidSettings, **options)
 
     def make_law(self, settings: PidSettings) -> Controller:
-        self._pid = Pid(self.vehicle, gains=settings)
+        self._pid = Pid(require_underwater(self.vehicle), gains=settings)
         return self._pid
 
     def retune(self) -> None:
@@ -51,7 +51,7 @@ class PaperPidController(ControllerNode[ControllerSettings]):
         super().__init__("paper_pid", ControllerSettings, **options)
 
     def make_law(self, settings: ControllerSettings) -> Controller:
-        return PaperPid(self.vehicle)
+        return PaperPid(require_underwater(self.vehicle))
 
     def describe(self) -> str:
         return "the PID of Sola et al. 2022"
@@ -66,9 +66,9 @@ class StopController(ControllerNode[ControllerSettings]):
         super().__init__("stop", ControllerSettings, **options)
 
     def make_law(self, settings: ControllerSettings) -> Controller:
-        if not isinstance(self.craft, Vessel):
-            raise InputError(f"{self.craft.name} is not a vessel")
-        return Stop(self.craft)
+        if not isinstance(self.vehicle, Vessel):
+            raise InputError(f"{self.vehicle.name} is not a vessel")
+        return Stop(self.vehicle)
 
     def describe(self) -> str:
         return "brings the vessel to rest"

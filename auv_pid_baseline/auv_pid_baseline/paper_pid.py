@@ -8,12 +8,25 @@ import math
 
 import numpy as np
 
-from auv_core.dynamics import ATTITUDE, POSITION, RATE, VELOCITY
-from auv_core.files import InputError
-from auv_core.frames import add, norm, put, quat, scale, sub, to_body, to_euler, unit, vec, wrap
-from auv_core.guidance import END, HEADING, SPEED, START
-from auv_core.kernel import Array, Row, Rows, kernel
-from auv_core.vehicle import Vehicle
+from auv_core.arrays import Array
+from auv_core.errors import InputError
+from auv_core.frames import (
+    add_scaled,
+    norm,
+    normalize,
+    quat_at,
+    scale,
+    set_vec,
+    sub,
+    to_body,
+    to_euler,
+    vec_at,
+    wrap_angle,
+)
+from auv_core.guidance.reference import END, HEADING, SPEED, START
+from auv_core.kernel import Row, Rows, kernel
+from auv_core.state import ATTITUDE, POSITION, RATE, VELOCITY
+from auv_core.vehicle.underwater import Vehicle
 
 KP = np.repeat([11993.888, 19460.069], 3)
 KD = np.repeat([9077.459, 18880.925], 3)
@@ -53,15 +66,15 @@ class PaperPid:
 def _errors(errors: Rows, measured: Rows, reference: Rows, clock: Row) -> None:
     for i in range(len(errors)):
         out, state, leg = errors[i], measured[i], reference[i]
-        q = unit(quat(state, ATTITUDE))
-        span = sub(vec(leg, END), vec(leg, START))
+        q = normalize(quat_at(state, ATTITUDE))
+        span = sub(vec_at(leg, END), vec_at(leg, START))
         extent, speed = norm(span), min(leg[SPEED], MAX_SPEED)
         tangent = scale(span, 1.0 / max(extent, 1e-9))
-        target = add(vec(leg, START), tangent, min(speed * clock[i], extent))
+        target = add_scaled(vec_at(leg, START), tangent, min(speed * clock[i], extent))
         velocity = scale(tangent, speed if speed * clock[i] < extent else 0.0)
         heading = math.atan2(span[1], span[0]) if math.isnan(leg[HEADING]) else leg[HEADING]
         roll, pitch, yaw = to_euler(q)
-        put(out, 0, to_body(q, sub(target, vec(state, POSITION))))
-        put(out, 3, (-roll, -pitch, wrap(heading - yaw)))
-        put(out, 6, sub(to_body(q, velocity), vec(state, VELOCITY)))
-        put(out, 9, scale(vec(state, RATE), -1.0))
+        set_vec(out, 0, to_body(q, sub(target, vec_at(state, POSITION))))
+        set_vec(out, 3, (-roll, -pitch, wrap_angle(heading - yaw)))
+        set_vec(out, 6, sub(to_body(q, velocity), vec_at(state, VELOCITY)))
+        set_vec(out, 9, scale(vec_at(state, RATE), -1.0))

@@ -11,31 +11,33 @@ from functools import cache
 
 import numpy as np
 
-from auv_core import dynamics
-from auv_core.allocation import Allocator
-from auv_core.dynamics import ATTITUDE, POSITION, RATE, VELOCITY
+from auv_core.arrays import Array, Mask
+from auv_core.control.allocation import Allocator
 from auv_core.frames import (
     UP,
     add,
+    add_scaled,
     cross,
     dot,
-    limit,
+    limit_norm,
     norm,
-    put,
-    quat,
+    quat_at,
     scale,
+    set_vec,
     sub,
     to_body,
     to_world,
-    vec,
-    wrap,
+    vec_at,
+    wrap_angle,
     yaw_of,
 )
-from auv_core.guidance import DEPTH_ONLY, HEADING, guide
-from auv_core.kernel import Array, Mask, Row, Rows, kernel
+from auv_core.guidance.line_of_sight import line_of_sight
+from auv_core.guidance.reference import DEPTH_ONLY, HEADING
+from auv_core.kernel import Row, Rows, kernel
 from auv_core.settings import Settings, setting
-from auv_core.state_filter import DISTURBANCE
-from auv_core.vehicle import AXES, Vehicle
+from auv_core.state import ATTITUDE, DISTURBANCE, POSITION, RATE, VELOCITY
+from auv_core.vehicle import dynamics
+from auv_core.vehicle.underwater import AXES, Vehicle
 
 
 class Gains(Settings):
@@ -95,59 +97,61 @@ def _wrench(
     wrench: Rows, track: Rows, integral: Rows, estimate: Rows, reference: Rows, dt: float,
     gains: Row, model: Row, scales: Row, steers: bool,
 ) -> None:  # fmt: skip
-    length, speed, time = vec(scales, 0)
+    length, speed, time = vec_at(scales, 0)
     kp, ki, kd = gains[0] / time**2, gains[1] / time**2, gains[2] / time
     heading_kp, heading_kd = gains[3] / time**2, gains[4] / time
     level_kp, level_kd = gains[5] / time**2, gains[6] / time
     for i in range(len(wrench)):
         state, leg = estimate[i], reference[i]
-        q, v, w = quat(state, ATTITUDE), vec(state, VELOCITY), vec(state, RATE)
-        up, position = to_body(q, UP), vec(state, POSITION)
+        q, v, w = quat_at(state, ATTITUDE), vec_at(state, VELOCITY), vec_at(state, RATE)
+        up, position = to_body(q, UP), vec_at(state, POSITION)
         if leg[DEPTH_ONLY]:
             position = (leg[0], leg[1], position[2])
-        wanted, miss, tangent = guide(position, leg, scales)
-        miss = limit(miss, 0.25 * length)
+        wanted, miss, tangent = line_of_sight(position, leg, scales)
+        miss = limit_norm(miss, 0.25 * length)
         wanted = to_body(q, wanted)
-        error = limit(sub(wanted, v), 0.6 * speed)
+        error = limit_norm(sub(wanted, v), 0.6 * speed)
         # Anti-windup: the load is fed forward, so the integral only makes up lost ground, and is kept small.
         lost = to_world(q, error)
         if norm(wanted) > 0.8 * speed:  # flat out, ground lost along the track cannot be made up
-            lost = add(lost, tangent, -dot(lost, tangent))
-        total = limit(add(vec(integral[i], 0), lost, ki * dt), 0.05 * speed / time)
-        put(integral[i], 0, total)
-        linear = add(to_body(q, add(total, miss, kp)), error, kd)
+            lost = add_scaled(lost, tangent, -dot(lost, tangent))
+        total = limit_norm(add_scaled(vec_at(integral[i], 0), lost, ki * dt), 0.05 * speed / time)
+        set_vec(integral[i], 0, total)
+        linear = add_scaled(to_body(q, add_scaled(total, miss, kp)), error, kd)
         linear = sub(linear, cross(w, v))
 
-        pushed, twisted = dynamics.times(model, dynamics.MASS, vec(state, DISTURBANCE), vec(state, DISTURBANCE + 3))
+        pushed, twisted = dynamics.matrix_times(
+            model, dynamics.MASS, vec_at(state, DISTURBANCE), vec_at(state, DISTURBANCE + 3)
+        )
         # Model drag less the disturbance is the true load, however wrong the model; neither is safe
         # to cancel without the other. Part is cancelled at once, and the rest as it proves to last.
-        load, lasting = to_world(q, sub(dynamics.damping(model, 0, v), pushed)), vec(integral[i], 3)
-        lasting = add(lasting, sub(load, lasting), dt / (dt + 2.0 * time))
+        load, lasting = to_world(q, sub(dynamics.damping(model, 0, v), pushed)), vec_at(integral[i], 3)
+        lasting = add_scaled(lasting, sub(load, lasting), dt / (dt + 2.0 * time))
         # Anti-windup: a load that vanishes, as when a snagged vehicle comes free, is not held on to.
-        lasting = limit(lasting, norm(load) + 0.04 * model[dynamics.MASS] * speed / time)
-        put(integral[i], 3, lasting)
-        load = to_body(q, add(lasting, sub(load, lasting), gains[7]))
+        lasting = limit_norm(lasting, norm(load) + 0.04 * model[dynamics.MASS] * speed / time)
+        set_vec(integral[i], 3, lasting)
+        load = to_body(q, add_scaled(lasting, sub(load, lasting), gains[7]))
 
         heading = leg[HEADING]
         if math.isnan(heading) and math.hypot(tangent[0], tangent[1]) > 0.1:
             heading = math.atan2(tangent[1], tangent[0])
-        off = 0.0 if math.isnan(heading) else min(1.0, max(-1.0, wrap(heading - yaw_of(q))))
+        off = 0.0 if math.isnan(heading) else min(1.0, max(-1.0, wrap_angle(heading - yaw_of(q))))
         if steers:  # with no sway, the only way sideways is to point there
             ahead, aside = kd * wanted[0], linear[1] + load[1] * model[dynamics.INVERSE + 7]
             need = min(1.0, math.hypot(ahead, aside) * time / (0.1 * speed))
             off = need * min(1.0, max(-1.0, math.atan2(aside, ahead)))
         turning = dot(w, up)
-        lean = cross(UP, up) if up[2] > 0.0 else limit(scale(cross(UP, up), 1e6), 1.0)
-        angular = add(scale(lean, level_kp), add(w, up, -turning), -level_kd)
-        angular = add(angular, up, heading_kp * off - heading_kd * turning)
+        lean = cross(UP, up) if up[2] > 0.0 else limit_norm(scale(cross(UP, up), 1e6), 1.0)
+        angular = add_scaled(scale(lean, level_kp), add_scaled(w, up, -turning), -level_kd)
+        angular = add_scaled(angular, up, heading_kp * off - heading_kd * turning)
 
-        force, torque = dynamics.times(model, dynamics.MASS, linear, angular)
+        force, torque = dynamics.matrix_times(model, dynamics.MASS, linear, angular)
         inertial, munk = dynamics.coriolis(model, v, w)
         static, _ = dynamics.restoring(model, q, 1.0)
-        force = add(force, sub(add(inertial, load, 1.0), static), 1.0)
-        torque = add(add(torque, munk, 1.0), twisted, -gains[8])
+        force = add(force, sub(add(inertial, load), static))
+        torque = add_scaled(add(torque, munk), twisted, -gains[8])
         if leg[DEPTH_ONLY]:
             force = scale(up, to_world(q, force)[2])
-        put(wrench[i], 0, force)
-        put(wrench[i], 3, torque)
-        put(track[i], 0, scale(wanted, 1.0 / max(norm(wanted), 0.1 * speed)))
+        set_vec(wrench[i], 0, force)
+        set_vec(wrench[i], 3, torque)
+        set_vec(track[i], 0, scale(wanted, 1.0 / max(norm(wanted), 0.1 * speed)))

@@ -8,32 +8,34 @@ from typing import Any, ClassVar, TypeVar, cast
 import numpy as np
 from nav_msgs.msg import Odometry
 
-from auv_core.controller import Allocating, Controller, ControlLoop, Ranging
-from auv_core.flight_watch import FlightWatch
-from auv_core.guidance import Leg
-from auv_core.kernel import Array
-from auv_core.orders import Orders
+from auv_core.arrays import Array
+from auv_core.control.loop import ControlLoop
+from auv_core.controller import Controller, FaultTolerant
+from auv_core.guidance.reference import Leg
+from auv_core.guidance.selector import ReferenceSelector
+from auv_core.safety.envelope_monitor import EnvelopeMonitor
 from auv_core.settings import setting
-from auv_core.vehicle import Vehicle, underwater
+from auv_core.surface.scans import ScanController
+from auv_core.vehicle.underwater import Vehicle
 from auv_interfaces.msg import ControllerCommand, ControllerStatus, Reference, Status, ThrusterCommand
-from auv_runtime import messages
-from auv_runtime.background import Preloader
-from auv_runtime.component import ERROR, OK, WARN, Health
-from auv_runtime.lifecycle import ManagedComponent
-from auv_runtime.messages import LATCHED, NEWEST, RELIABLE, SENSOR
-from auv_runtime.meter import Meter
-from auv_runtime.parameters import Apply, Common
+from auv_runtime.ros import conversions
+from auv_runtime.ros.base_node import ERROR, OK, WARN, Health
+from auv_runtime.ros.lifecycle import LifecycleBaseNode
+from auv_runtime.ros.meter import Meter
+from auv_runtime.ros.parameters import Apply, CommonSettings
+from auv_runtime.ros.preloader import Preloader
+from auv_runtime.ros.qos import LATCHED, NEWEST, RELIABLE, SENSOR
 from auv_runtime.scan_input import ScanInput
 
 
-class ControllerSettings(Common):
+class ControllerSettings(CommonSettings):
     filter_bandwidth: float = setting(1.0, "Above 1 the state filter is quicker; below, smoother.", ge=0.25, le=4)
 
 
 C = TypeVar("C", bound=ControllerSettings)
 
 
-class ControllerNode(ManagedComponent[C]):
+class ControllerNode(LifecycleBaseNode[C]):
     """A subclass gives `make_law`, and says below what its law can do."""
 
     inputs: ClassVar[list[str]] = ["odom", "reference", "thruster_command"]
@@ -62,11 +64,6 @@ class ControllerNode(ManagedComponent[C]):
         self.create_subscription(Odometry, "odom", self._on_odometry, SENSOR)
         self.entered()
 
-    @property
-    def vehicle(self) -> Vehicle:
-        """`craft`, for a law that flies only under water."""
-        return underwater(self.craft)
-
     def make_law(self, settings: C) -> Controller:
         """The law for these settings and `self.vehicle`. It must leave the flying one untouched."""
         raise NotImplementedError
@@ -86,15 +83,15 @@ class ControllerNode(ManagedComponent[C]):
 
     def set_up(self) -> None:
         self._preloader.install()
-        self.craft = self.load_craft()
-        self.loop = ControlLoop(self.craft, self.make_law(self.settings))
+        self.vehicle = self.load_any_vehicle()
+        self.loop = ControlLoop(self.vehicle, self.make_law(self.settings))
         if self._scans:
             self.destroy_subscription(self._scans.subscription)
-        self._scans = ScanInput(self, self.settings.base_frame) if isinstance(self.loop.law, Ranging) else None
+        self._scans = ScanInput(self, self.settings.base_frame) if isinstance(self.loop.law, ScanController) else None
         self.loop.filter.tune(self.settings.filter_bandwidth)
-        self._orders = Orders(self.craft)
-        self._flight = FlightWatch(self.craft) if self.watched and isinstance(self.craft, Vehicle) else None
-        self._applied = np.zeros((1, self.craft.thrusters))
+        self._orders = ReferenceSelector(self.vehicle)
+        self._flight = EnvelopeMonitor(self.vehicle) if self.watched and isinstance(self.vehicle, Vehicle) else None
+        self._applied = np.zeros((1, self.vehicle.actuator_count))
         self._leg, self._row = Leg.hold((0.0, 0.0, 0.0), 0.0, 0.0), np.zeros(0)
         self.retune()
 
@@ -139,30 +136,32 @@ class ControllerNode(ManagedComponent[C]):
         status.inputs = self.inputs + ["scan"] * bool(self._scans)
         status.fallback, status.suspect_thrusters = self.fallback, self._suspects
         if self.running() and hasattr(self, "loop"):
-            status.law, status.actuators = self.describe(), self.craft.thrusters
+            status.law, status.actuators = self.describe(), self.vehicle.actuator_count
         self._status_out.publish(status)
 
     def _on_status(self, status: Status) -> None:
         old, self.status = self.status, status
         if self.state in ("active", "inactive"):
-            self._orders.situation = messages.situation_of(status)
+            self._orders.situation = conversions.supervisor_state_of(status)
             if (old.disabled_thrusters, old.thrust_limit) != (status.disabled_thrusters, status.thrust_limit):
                 self.retune()
 
     def _on_reference(self, reference: Reference) -> None:
         self._reference = reference
         if self.state == "active":
-            self._orders.give(messages.seconds(reference.header.stamp), reference.arming, messages.leg_of(reference))
+            self._orders.give(
+                conversions.seconds(reference.header.stamp), reference.arming, conversions.leg_of(reference)
+            )
 
     def _on_applied(self, command: ThrusterCommand) -> None:
-        if self.state == "active" and len(command.thrust) == self.craft.thrusters:
+        if self.state == "active" and len(command.thrust) == self.vehicle.actuator_count:
             self._applied[0] = command.thrust
 
     def _on_odometry(self, odometry: Odometry) -> None:
         if not self._flying:
-            self.give_way()
+            self.yield_cpu()
         began = time.perf_counter()
-        if self.state != "active" or (fix := messages.admit(self._gate, odometry)) is None:
+        if self.state != "active" or (fix := conversions.accept_odometry(self._gate, odometry)) is None:
             return
         applied = self._as_the_law_knows_it()
         estimate = self.loop.observe(np.array([fix.state]), applied, fix.dt)
@@ -172,7 +171,7 @@ class ControllerNode(ManagedComponent[C]):
             self._leg, self._row = leg, leg.row()
         fault = self._fault if self.holds_depth_alone or not leg.depth_only else "cannot fly without a position"
         if self._scans:
-            fault = self._scans.show(cast(Ranging, self.loop.law), fix.stamp) or fault
+            fault = self._scans.show(cast(ScanController, self.loop.law), fix.stamp) or fault
         try:
             thrust = self.loop.act(self._row, applied)
         except Exception as error:  # a law that raises must hand over, not take the process down
@@ -189,8 +188,8 @@ class ControllerNode(ManagedComponent[C]):
 
     def _as_the_law_knows_it(self) -> Array:
         """To a law that cannot be told, a disabled thruster is a dead one, which it can feel."""
-        disabled = [index for index in self.status.disabled_thrusters if index < self.craft.thrusters]
-        if not disabled or not self._flying or isinstance(self.loop.law, Allocating):
+        disabled = [index for index in self.status.disabled_thrusters if index < self.vehicle.actuator_count]
+        if not disabled or not self._flying or isinstance(self.loop.law, FaultTolerant):
             return self._applied
         applied = self._applied.copy()
         applied[0, disabled] = np.nan_to_num(self.loop.thrust[0, disabled])

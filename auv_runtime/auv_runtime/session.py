@@ -11,8 +11,8 @@ from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from auv_core.files import InputError
-from auv_runtime.component import Component
+from auv_core.errors import InputError
+from auv_runtime.ros.base_node import BaseNode
 
 N = TypeVar("N", bound=Node)
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -21,8 +21,8 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 class Session:
     """rclpy's own signal handlers would shut the context down before zero thrust could be sent."""
 
-    def __init__(self, arguments: Sequence[str] = (), hurried: bool = False, **node_options: Any) -> None:
-        """`hurried` takes rclpy's experimental executor, which flies a simulation twice as fast."""
+    def __init__(self, arguments: Sequence[str] = (), use_events_executor: bool = False, **node_options: Any) -> None:
+        """`use_events_executor` takes rclpy's experimental executor, which flies a simulation twice as fast."""
         self.interrupted = False
         self.signalled = False  # unlike `interrupted`, never cleared
         self.context = rclpy.Context()
@@ -30,7 +30,9 @@ class Session:
             rclpy.init(args=["auv", *arguments], context=self.context, signal_handler_options=SignalHandlerOptions.NO)
         except RuntimeError as error:
             raise InputError(f"--ros-args: {str(error).split(', at ')[0]}") from None
-        self.executor = _events_executor(self.context) if hurried else SingleThreadedExecutor(context=self.context)
+        self.executor = (
+            _events_executor(self.context) if use_events_executor else SingleThreadedExecutor(context=self.context)
+        )
         self._options = node_options
         self._nodes: list[Node] = []
         self._handlers = [signal.signal(number, self._interrupt) for number in _SIGNALS]
@@ -57,7 +59,7 @@ class Session:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         try:
-            components = [node for node in self._nodes if isinstance(node, Component)]
+            components = [node for node in self._nodes if isinstance(node, BaseNode)]
             for node in components:
                 node.stop()
                 if kind is None:  # lets those that stop later, such as the recorder, hear its last words

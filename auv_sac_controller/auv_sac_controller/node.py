@@ -4,10 +4,12 @@ from typing import Any
 
 from auv_core.controller import Controller
 from auv_core.settings import setting
-from auv_core.vessel import Vessel
+from auv_core.surface.vessel import Vessel
 from auv_runtime.controller_node import ControllerNode, ControllerSettings
-from auv_sac_controller.laws import PolicyLaw, VesselLaw, policy_law
+from auv_sac_controller.controller import PolicyLaw
+from auv_sac_controller.factory import make_policy_law
 from auv_sac_controller.policy import CPU, Policy, policy_path, shipped_policy
+from auv_sac_controller.surface.controller import VesselLaw
 
 
 class SacSettings(ControllerSettings):
@@ -25,13 +27,13 @@ class SacController(ControllerNode[SacSettings]):
 
     def make_law(self, settings: SacSettings) -> Controller:
         name, provider = settings.policy, settings.execution_provider
-        return policy_law(
-            self.craft, Policy(policy_path(name), provider) if name else shipped_policy(self.craft, provider)
+        return make_policy_law(
+            self.vehicle, Policy(policy_path(name), provider) if name else shipped_policy(self.vehicle, provider)
         )
 
     def set_up(self) -> None:
         super().set_up()
-        self.fallback = "stop" if isinstance(self.craft, Vessel) else "pid"
+        self.fallback = "stop" if isinstance(self.vehicle, Vessel) else "pid"
 
     def watches_conduct(self) -> bool:
         return self.settings.watch_conduct
@@ -39,4 +41,4 @@ class SacController(ControllerNode[SacSettings]):
     def describe(self) -> str:
         law = self.loop.law
         assert isinstance(law, PolicyLaw | VesselLaw)
-        return str(law.policy.path) if self.settings.policy else f"shipped policy for {law.policy.card.vehicle}"
+        return str(law.policy.path) if self.settings.policy else f"shipped policy for {law.policy.metadata.vehicle}"

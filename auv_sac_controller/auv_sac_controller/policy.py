@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from auv_core import files
-from auv_core.craft import Craft
-from auv_core.features import Observations
-from auv_core.files import InputError
-from auv_core.kernel import Array
-from auv_sac_controller.card import Card
+from auv_core.arrays import Array, Observations
+from auv_core.errors import InputError, error_context
+from auv_core.io import files
+from auv_core.vehicle.base import VehicleBase
+from auv_sac_controller.metadata import PolicyMetadata
 
 SHIPPED = Path(__file__).parent / "policies"
 VARIANTS = ("sac-compass", "sac-four-values", "sac-randomised")
@@ -30,7 +29,7 @@ class Policy:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # a pool would spin when idle
         options.log_severity_level = 4
-        with files.place(path):
+        with error_context(path):
             self.model = files.read_bytes(path) if model is None else model
             try:
                 self._session = onnxruntime.InferenceSession(self.model, options, [provider])
@@ -38,8 +37,8 @@ class Policy:
                 raise InputError(f"is not a usable ONNX model ({str(error).split(' : ')[-1].strip()})") from None
             if self._session.get_providers()[0] != provider:
                 raise InputError(f"execution provider {provider} is installed but did not start")
-            self.card = Card.from_metadata(self._session.get_modelmeta().custom_metadata_map)
-            if len(self._session.get_inputs()) != 1 and not self.card.search:
+            self.metadata = PolicyMetadata.from_onnx(self._session.get_modelmeta().custom_metadata_map)
+            if len(self._session.get_inputs()) != 1 and not self.metadata.search:
                 raise InputError("should have one input, the features")
         self._input = self._session.get_inputs()[0].name
 
@@ -54,11 +53,11 @@ class Policy:
         return np.asarray(self.run({self._input: observations})[0], dtype=float)
 
 
-def shipped_policy(vehicle: Craft, provider: str = CPU) -> Policy:
+def shipped_policy(vehicle: VehicleBase, provider: str = CPU) -> Policy:
     """The shipped policy whose thrusters are this vehicle's."""
     for path in sorted(SHIPPED.glob("*.onnx"), key=lambda path: path.stem != vehicle.name):
         policy = Policy(path, provider)
-        if policy.card.fingerprint.mismatch(vehicle) is None:
+        if policy.metadata.fingerprint.mismatch(vehicle) is None:
             return policy
     raise InputError(
         f"no shipped policy fits the thrusters of {vehicle.name}: make one with "
@@ -66,7 +65,7 @@ def shipped_policy(vehicle: Craft, provider: str = CPU) -> Policy:
     )
 
 
-def find_policy(controller: str, vehicle: Craft, provider: str = CPU) -> Policy:
+def find_policy(controller: str, vehicle: VehicleBase, provider: str = CPU) -> Policy:
     """The policy that `--controller` names: `sac`, a shipped variant or a file."""
     if controller == "sac":
         return shipped_policy(vehicle, provider)

@@ -10,16 +10,16 @@ from gymnasium.spaces import Box
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from auv_core.features import Observations
-from auv_core.files import InputError
-from auv_core.kernel import Array, Mask
-from auv_core.vehicle import load_craft, load_vehicle
-from auv_core.vessel import Vessel
-from auv_sim.episodes import Ending
+from auv_core.arrays import Array, Mask, Observations
+from auv_core.errors import InputError
+from auv_core.surface.vessel import Vessel
+from auv_core.vehicle.loading import load_any_vehicle, load_vehicle
 from auv_sim.port.protocol import load_port_protocol
 from auv_sim.port.task import PortTask
 from auv_sim.protocol import load_protocol
-from auv_sim.task import MissionTask, WaypointTask
+from auv_sim.tasks.episodes import Ending
+from auv_sim.tasks.mission_task import MissionTask
+from auv_sim.tasks.waypoint_task import WaypointTask
 
 _HORIZON = 30  # steps of the last cost that a collision is charged, so that it is never a way out
 _ALIVE = 1.0
@@ -86,7 +86,7 @@ class PortVectorEnv(_Batch):
     def __init__(
         self, num_envs: int = 1, vehicle: str | Path = "port-vessel", protocol: str | Path = "paper", **options: Any
     ) -> None:
-        if not isinstance(vessel := load_craft(vehicle), Vessel):
+        if not isinstance(vessel := load_any_vehicle(vehicle), Vessel):
             raise InputError(f"{vessel.name} is not a vessel")
         super().__init__(PortTask(vessel, load_port_protocol(protocol), num_envs, **options), num_envs)
 

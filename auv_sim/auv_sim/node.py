@@ -14,29 +14,29 @@ from std_msgs.msg import Float64, Header
 
 from auv_core.settings import setting
 from auv_interfaces.msg import ThrusterCommand
-from auv_runtime import messages
-from auv_runtime.clock import DeadlineClock
-from auv_runtime.component import ERROR, OK, Component, Health
-from auv_runtime.messages import NEWEST, RELIABLE
-from auv_runtime.meter import Meter
-from auv_runtime.parameters import Apply, Common
+from auv_runtime.ros import conversions
+from auv_runtime.ros.base_node import ERROR, OK, BaseNode, Health
+from auv_runtime.ros.clock import DeadlineClock
+from auv_runtime.ros.meter import Meter
+from auv_runtime.ros.parameters import Apply, CommonSettings
+from auv_runtime.ros.qos import NEWEST, RELIABLE
 from auv_sim.port.world import PortWorld
-from auv_sim.scenes import Conditions, Port, make_scene
+from auv_sim.scene import Conditions, Port, make_scene
 
 THRUST_TIMEOUT = 0.5  # s without a command, after which a thruster stops, as hardware must
 _PATIENCE = 3.0  # s of wall time that lockstep waits for an answer
 _EPOCH = 1.0  # simulated time at the start; ROS takes 0 for no time at all
 
 
-class SimulatorSettings(Conditions, Common):
+class SimulatorSettings(Conditions, CommonSettings):
     real_time_factor: float = setting(1.0, "0 runs in lockstep, as fast as the nodes answer.", ge=0, le=100)
 
 
-class SimulatorNode(Component[SimulatorSettings]):
+class SimulatorNode(BaseNode[SimulatorSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("simulator", SimulatorSettings, **options)
-        settings, craft = self.settings, self.load_craft()
-        self.scene, count = make_scene(craft, settings), craft.thrusters
+        settings, vehicle = self.settings, self.load_any_vehicle()
+        self.scene, count = make_scene(vehicle, settings), vehicle.actuator_count
         self.world = self.scene.world
         self.frozen = False  # time runs, but the vehicle waits: for a flight that begins on arming
         self.on_step: Callable[[], None] = lambda: None
@@ -54,7 +54,7 @@ class SimulatorNode(Component[SimulatorSettings]):
         self.create_subscription(ThrusterCommand, "thruster_command", self._on_answer, RELIABLE)
         if isinstance(self.scene, Port):
             self._scan_out = self.create_publisher(LaserScan, "scan", 10)
-        for index, topic in enumerate(craft.actuator_topics):
+        for index, topic in enumerate([actuator.topic for actuator in vehicle.actuators]):
             self.create_subscription(Float64, topic, partial(self._on_thrust, index), RELIABLE)
         self._timer = self.every(0.01, self._on_timer)
         self.prepare(settings, set(type(settings).model_fields))()
@@ -114,16 +114,16 @@ class SimulatorNode(Component[SimulatorSettings]):
             alive = (self._steps - self._heard) * world.dt < THRUST_TIMEOUT - 1e-9
             self.scene.step(self.thrust * alive)
         self._steps, self._answer = self._steps + 1, None
-        self._odometry.header.stamp = stamp = messages.stamp_of(self.time)
+        self._odometry.header.stamp = stamp = conversions.stamp_of(self.time)
         self._clock_out.publish(Clock(clock=stamp))
         if isinstance(self.scene, Port):
             self._scan_out.publish(_scan(self.scene.world, Header(stamp=stamp, frame_id=self.settings.base_frame)))
         measured = self.scene.measured[0].tolist()
         lost = math.isnan(measured[0])
         if not lost:
-            messages.fill_state(self._odometry, [0.0 if math.isnan(each) else each for each in measured])  # no twist
+            conversions.fill_state(self._odometry, [0.0 if math.isnan(each) else each for each in measured])  # no twist
             self._odometry_out.publish(self._odometry)
-        messages.fill_state(self._odometry, world.state[0].tolist())
+        conversions.fill_state(self._odometry, world.state[0].tolist())
         self._truth_out.publish(self._odometry)
         # Nothing answers odometry that was lost, nor any before the stack is up.
         self._expecting = not lost
@@ -142,12 +142,12 @@ def _scan(world: PortWorld, header: Header) -> LaserScan:
     )  # fmt: skip
 
 
-class ThrustCutoff(Component[Common]):
+class ThrustCutoff(BaseNode[CommonSettings]):
     """Gazebo's thrusters never time out. Beside ros_gz_bridge, this stops them as hardware would."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__("thrust_cutoff", Common, **options)
-        topics = self.load_vehicle().actuator_topics
+        super().__init__("thrust_cutoff", CommonSettings, **options)
+        topics = [actuator.topic for actuator in self.load_vehicle().actuators]
         self._time = DeadlineClock(self)
         self._heard = [-math.inf] * len(topics)
         self._out = [self.create_publisher(Float64, topic, RELIABLE) for topic in topics]

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from auv_core import files
-from auv_core.vehicle import Vehicle
+from auv_core.io import files
+from auv_core.vehicle.underwater import Vehicle
 
 SHIPPED = Path(__file__).parent / "protocols"
 MAX_DELAY = 1.0
@@ -34,7 +34,7 @@ Metres = Annotated[Span, within(-12000, 12000)]
 Angle = Annotated[Span, within(-7, 7)]
 
 
-class Protocol(files.Strict):
+class Protocol(files.StrictModel):
     """A pair is a uniform range. The defaults are `paper`: Sola et al.'s task as they coded it."""
 
     scaled: bool = False  # the figures are the RexROV 2's, and scale to other vehicles

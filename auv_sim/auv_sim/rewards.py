@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auv_core.files import InputError
-from auv_core.kernel import Array
-from auv_core.vehicle import Vehicle
-from auv_sim import episodes
+from auv_core.arrays import Array
+from auv_core.errors import InputError
+from auv_core.vehicle.underwater import Vehicle
+from auv_sim.tasks import episodes
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def dawdling(step: Step) -> Array:
 
 def track(step: Step) -> Array:
     """Off the leg, counting most when nearly at rest or flat out, and levelling off far from it."""
-    miss = step.scores[:, episodes.MISS] / step.vehicle.length_scale
+    miss = step.scores[:, episodes.CROSS_TRACK_ERROR] / step.vehicle.length_scale
     wanted = step.scores[:, episodes.WANTED_SPEED] / step.vehicle.speed_scale
     return np.asarray(
         miss / (1.0 + 0.5 * miss) * (1.0 + 4.0 / (1.0 + (wanted / 0.15) ** 2) + np.maximum(wanted - 0.5, 0.0) * 3.5)

@@ -14,12 +14,13 @@ from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Float64
 
-from auv_bringup.operator import Operator
-from auv_bringup.stack import Stack
-from auv_core.route import Waypoint
+from auv_bringup.stack.composition import Stack
+from auv_core.guidance.route import Waypoint
 from auv_core.topics import thruster_topic
 from auv_interfaces.msg import Reference, ThrusterCommand
-from auv_runtime import messages
+from auv_runtime.client import Client
+from auv_runtime.ros import conversions
+from auv_runtime.ros.qos import LATCHED
 from auv_runtime.session import Session
 from support.closed_loop import world_of
 from support.files import AUV
@@ -31,8 +32,8 @@ class Apart:
     def __init__(self, session, namespace, log):
         self.session, self.namespace = session, namespace
         self.stack = Stack("rexrov2", "sac", "none", {"state_folder": str(Path(log.name).parent)})
-        self.operator = node = session.add(partial(Operator, session))
-        self.ask, self.change = node.ask, node.change
+        self.client = node = session.add(partial(Client, session))
+        self.change = node.write_parameters
         self.processes, self.commands, self.driven, self._log = {}, [], [], log
         self.thrust, self._heard = np.zeros((1, 6)), 0.0
         self.world = world_of(self.stack.vehicle, dt=TICK, current_speed=0.2, position_noise=0.02, motion_noise=0.02)
@@ -42,7 +43,7 @@ class Apart:
         self._out = node.create_publisher(Odometry, "odom", qos_profile_sensor_data)
         node.create_subscription(ThrusterCommand, "thruster_command", self.commands.append, 200)
         self._reference = Reference()
-        node.create_subscription(Reference, "reference", partial(setattr, self, "_reference"), messages.LATCHED)
+        node.create_subscription(Reference, "reference", partial(setattr, self, "_reference"), LATCHED)
         for index in range(6):
             node.create_subscription(Float64, thruster_topic(index), partial(self._on_thrust, index), 50)
         node.create_timer(TICK, self._tick)
@@ -68,7 +69,7 @@ class Apart:
 
     @property
     def status(self):
-        return self.operator.status
+        return self.client.status
 
     def wait(self, seconds, until=lambda: False):
         return self.session.spin(until, seconds)
@@ -81,11 +82,11 @@ class Apart:
             if process.poll() is not None:
                 self.start(name)
         self.wait(0.1)
-        self.operator.status = None  # a request sent before a new supervisor is heard could go to the old one
+        self.client.status = None  # a request sent before a new supervisor is heard could go to the old one
         assert self.wait(30, lambda: self.status)
         self.thrust[:] = 1e-9  # until each of the driver's topics has been heard
-        self.ask("reset_emergency_stop")
-        self.ask("disarm")
+        self.client.reset_emergency_stop()
+        self.client.disarm()
         assert self.wait(30, lambda: not self.thrust.any())
         self.change("supervisor", controller="pid")
         assert self.wait(20, lambda: self.status and self.status.controller == "pid" and not self.status.not_ready)
@@ -98,10 +99,10 @@ class Apart:
 
     def full_thrust(self, feedback=lambda _: None):
         """Arm, and go flat out. Returns the future of the mission's result."""
-        self.ask("arm")
+        self.client.arm()
         # After a restart, each node discovers the new supervisor in its own time.
         assert self.wait(20, lambda: self.status.armed and self._reference.arming == self.status.arming)
-        self.handle, result = self.operator.send([Waypoint((300.0, 0.0, -20.0), 5.0)], feedback)
+        self.handle, result = self.client.follow_waypoints([Waypoint((300.0, 0.0, -20.0), 5.0)], feedback)
         assert self.wait(15, lambda: np.abs(self.thrust).max() > 1300)
         self.wait(0.03)  # into the quiet between two commands
         self.commands.clear()
@@ -124,8 +125,8 @@ class Apart:
         if now >= self._next:
             self._next = now + self.period * (1 + self.jitter * self._random.uniform(-1, 1)) - TICK / 2
             odometry = Odometry(child_frame_id="base_link")
-            odometry.header.frame_id, odometry.header.stamp = "odom", messages.stamp_of(now)
-            messages.fill_state(odometry, self.world.sensors.measured[0].tolist())
+            odometry.header.frame_id, odometry.header.stamp = "odom", conversions.stamp_of(now)
+            conversions.fill_state(odometry, self.world.sensors.measured[0].tolist())
             self._queue += [(now + delay, each) for delay, each in self.tamper(odometry)]
         due, self._queue = [e for e in self._queue if e[0] <= now], [e for e in self._queue if e[0] > now]
         for _, odometry in due:
@@ -137,7 +138,7 @@ def processes(tmp_path_factory):
     folder, namespace = tmp_path_factory.mktemp("apart"), f"t{uuid.uuid4().hex[:8]}"
     with (
         (folder / "nodes.log").open("w") as log,
-        Session(namespace=namespace, hurried=True) as session,
+        Session(namespace=namespace, use_events_executor=True) as session,
     ):
         rig = Apart(session, namespace, log)
         try:

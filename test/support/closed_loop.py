@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from auv_core.controller import ControlLoop
-from auv_sim import draws
+from auv_core.control.loop import ControlLoop
+from auv_sim import rng
+from auv_sim.physics.world import World
 from auv_sim.protocol import Protocol
-from auv_sim.world import World
 
 CALM = {"current_speed": 0, "position_noise": 0, "motion_noise": 0, "action_noise": 0}
 
 
 def world_of(vehicle, count=1, position=(0.0, 0.0, -20.0), yaw=0.0, dt=None, **conditions):
     world = World(vehicle, Protocol(**conditions), count, dt or vehicle.odometry_period)
-    world.reset(world.everyone, draws.episode_keys(0, np.arange(count)), np.array(position), yaw)
+    world.reset(world.everyone, rng.episode_keys(0, np.arange(count)), np.array(position), yaw)
     return world
 
 

@@ -10,28 +10,28 @@ import pytest
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 
-from auv_bringup.flight import arm_in_simulation
-from auv_bringup.operator import Operator
-from auv_bringup.stack import Stack
+from auv_bringup.simulation.flight import arm_in_simulation
+from auv_bringup.stack.composition import Stack
 from auv_core import frames
-from auv_core.route import Waypoint
+from auv_core.guidance.route import Waypoint
 from auv_interfaces.msg import ThrusterCommand
-from auv_runtime.messages import RELIABLE
+from auv_runtime.client import Client
+from auv_runtime.ros.qos import RELIABLE
 
 
-def transition(operator, node, label="", number=0):
+def transition(client, node, label="", number=0):
     request = ChangeState.Request(transition=Transition(id=number, label=label))
-    return operator.call(f"{node}/change_state", ChangeState, request).success
+    return client.call(f"{node}/change_state", ChangeState, request).success
 
 
 class Composed:
     def __init__(self, session, nodes, arm):
         self.session, self.nodes, self.simulator = session, nodes, nodes["simulator"]
-        self.rules, self.commands, self.track = nodes["supervisor"].rules, [], []
-        self.operator = arm_in_simulation(session, nodes) if arm else session.add(partial(Operator, session))
-        self.operator.create_subscription(ThrusterCommand, "thruster_command", self.commands.append, RELIABLE)
+        self.supervision, self.commands, self.track = nodes["supervisor"].supervision, [], []
+        self.client = arm_in_simulation(session, nodes) if arm else session.add(partial(Client, session))
+        self.client.create_subscription(ThrusterCommand, "thruster_command", self.commands.append, RELIABLE)
         self.simulator.on_step = lambda: self.track.append(self.position)
-        self.ask, self.change = self.operator.ask, self.operator.change
+        self.change = self.client.write_parameters
 
     @property
     def position(self):
@@ -49,7 +49,7 @@ class Composed:
 
     def send(self, *waypoints, feedback=lambda _: None):
         route = [each if isinstance(each, Waypoint) else Waypoint(each) for each in waypoints]
-        self.handle, result = self.operator.send(route, feedback)
+        self.handle, result = self.client.follow_waypoints(route, feedback)
         return result
 
     def outcome(self, result, seconds=120):
@@ -71,9 +71,9 @@ class Composed:
 def composed():
     with ExitStack() as cleanup:
 
-        def start(controller="sac", vehicle="rexrov2", arm=True, hurried=True, **parameters):
+        def start(controller="sac", vehicle="rexrov2", arm=True, use_events_executor=True, **parameters):
             stack = Stack(str(vehicle), controller, "builtin", {"real_time_factor": 0.0} | parameters)
-            running = stack.running(namespace=f"t{uuid.uuid4().hex[:8]}", hurried=hurried)
+            running = stack.running(namespace=f"t{uuid.uuid4().hex[:8]}", use_events_executor=use_events_executor)
             return Composed(*cleanup.enter_context(running), arm)
 
         yield start

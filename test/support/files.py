@@ -9,7 +9,7 @@ import onnx
 import pytest
 import yaml
 
-from auv_core.vehicle import SHIPPED
+from auv_core.vehicle.loading import SHIPPED
 
 ROOT = Path(__file__).parents[2]
 HOVER = ROOT / "auv_bringup/auv_bringup/examples/hover-auv.yaml"
@@ -42,7 +42,7 @@ def linear_policy(path, vehicle, weights, bias):
     ends = [[onnx.helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, [None, None])] for n in ("x", "y")]
     graph = onnx.helper.make_graph([onnx.helper.make_node("Gemm", ["x", "w", "b"], ["y"])], "test", *ends, tensors)
     model = onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 17)])
-    onnx.helper.set_model_props(model, shipped_policy(vehicle).card.metadata())
+    onnx.helper.set_model_props(model, shipped_policy(vehicle).metadata.to_onnx())
     onnx.save(model, path)
     return str(path)
 

@@ -15,11 +15,12 @@ import psutil
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 
-from auv_bringup.flight import private_namespace
-from auv_bringup.stack import Stack, stay_on_loopback
-from auv_core.files import InputError
+from auv_bringup.simulation.flight import private_namespace
+from auv_bringup.stack.composition import Stack, stay_on_loopback
+from auv_core.errors import InputError
 from auv_interfaces.msg import ThrusterCommand
-from auv_runtime import messages
+from auv_runtime.ros import conversions
+from auv_runtime.ros.qos import RELIABLE
 from auv_runtime.session import Session
 
 _ROUNDS = 5  # the two take turns, so that a busy spell falls on both
@@ -34,7 +35,7 @@ class _Feeder(Node):
         self._odometry = Odometry(child_frame_id="base_link")
         self._odometry.header.frame_id = "odom"
         self._out, self._answered_at = self.create_publisher(Odometry, "odom", 10), 0.0
-        self.create_subscription(ThrusterCommand, "thruster_command", self._on_answer, messages.RELIABLE)
+        self.create_subscription(ThrusterCommand, "thruster_command", self._on_answer, RELIABLE)
 
     def _on_answer(self, command: ThrusterCommand) -> None:
         if command.header.stamp == self._odometry.header.stamp:
@@ -44,9 +45,9 @@ class _Feeder(Node):
         """The latency of one odometry in milliseconds, or None if it got no answer."""
         self._step += 1
         sway = 0.02 * math.sin(self._step)
-        messages.fill_state(self._odometry, [sway, 0.0, -20.0, 0.0, 0.0, 0.0, 1.0, sway, 0.01, 0.0, 0.0, 0.0, 0.01])
-        last = messages.seconds(self._odometry.header.stamp)
-        self._odometry.header.stamp, self._answered_at = messages.stamp_of(last + (step or self._period)), 0.0
+        conversions.fill_state(self._odometry, [sway, 0.0, -20.0, 0.0, 0.0, 0.0, 1.0, sway, 0.01, 0.0, 0.0, 0.0, 0.01])
+        last = conversions.seconds(self._odometry.header.stamp)
+        self._odometry.header.stamp, self._answered_at = conversions.stamp_of(last + (step or self._period)), 0.0
         sent = time.perf_counter()
         self._out.publish(self._odometry)
         self._session.spin(lambda: self._answered_at, timeout=0.1)

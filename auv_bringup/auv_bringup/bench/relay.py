@@ -8,7 +8,7 @@ from nav_msgs.msg import Odometry
 from rclpy.executors import ExternalShutdownException
 
 from auv_interfaces.msg import ControllerCommand, ThrusterCommand
-from auv_runtime.messages import RELIABLE, SENSOR
+from auv_runtime.ros.qos import RELIABLE, SENSOR
 
 _HOPS = {
     "first": (Odometry, "odom", ControllerCommand, "relayed"),

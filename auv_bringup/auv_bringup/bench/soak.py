@@ -15,30 +15,31 @@ from nav_msgs.msg import Odometry
 from std_msgs.msg import Bool
 from tqdm import tqdm
 
-from auv_bringup import flight
-from auv_bringup.operator import Operator
-from auv_bringup.stack import Stack, stay_on_loopback
-from auv_core.files import InputError
-from auv_core.route import Waypoint
+from auv_bringup.simulation import flight
+from auv_bringup.stack.composition import Stack, stay_on_loopback
+from auv_core.errors import InputError
+from auv_core.guidance.route import Waypoint
 from auv_interfaces.msg import ThrusterCommand
-from auv_runtime import messages
+from auv_runtime.client import Client
+from auv_runtime.ros import conversions
+from auv_runtime.ros.qos import RELIABLE
 
 _RECOVERY = 20.0  # s after a fault is lifted, before the stretch counts as fault-free
 
 
 class _Soak:
-    def __init__(self, operator: Operator, nodes: dict[str, Any], stack: Stack, seed: int) -> None:
+    def __init__(self, client: Client, nodes: dict[str, Any], stack: Stack, seed: int) -> None:
         self.unsafe: Counter[str] = Counter()
         self.commands = 0
-        self._operator, self._vehicle, self._random = operator, stack.vehicle, random.Random(seed)
-        self._simulator, self.rules = nodes["simulator"], nodes["supervisor"].rules
+        self._client, self._vehicle, self._random = client, stack.vehicle, random.Random(seed)
+        self._simulator, self.supervision = nodes["simulator"], nodes["supervisor"].supervision
         self._odometry_at = self._simulator.time
         self._forbidden: dict[int, str] = {}  # thrusters that must be at zero, and why
         self._mission: Any = None
-        self._abort = operator.create_publisher(Bool, "abort", 1)
-        self._false_odometry = operator.create_publisher(Odometry, "odom", 10)
+        self._abort = client.create_publisher(Bool, "abort", 1)
+        self._false_odometry = client.create_publisher(Odometry, "odom", 10)
         self._simulator.on_step = self._on_step
-        operator.create_subscription(ThrusterCommand, "thruster_command", self._on_command, messages.RELIABLE)
+        client.create_subscription(ThrusterCommand, "thruster_command", self._on_command, RELIABLE)
 
     def _on_step(self) -> None:
         """What the plant got, after the driver."""
@@ -52,7 +53,7 @@ class _Soak:
     def _on_command(self, command: ThrusterCommand) -> None:
         self.commands += 1
         thrust = np.array(command.thrust)
-        if len(thrust) != self._vehicle.thrusters or not (self._vehicle.limit(thrust) == thrust).all():
+        if len(thrust) != self._vehicle.actuator_count or not (self._vehicle.limit(thrust) == thrust).all():
             self.unsafe["not finite or past a limit"] += 1
 
     def wait(self, seconds: float, fly: bool = False) -> None:
@@ -60,31 +61,31 @@ class _Soak:
         while self._simulator.time < end:
             if fly and (self._mission is None or self._mission.done()):
                 self._send_mission()
-            if not self._operator.session.spin(lambda: self._simulator.time >= end or (fly and self._mission.done())):
+            if not self._client.session.spin(lambda: self._simulator.time >= end or (fly and self._mission.done())):
                 raise KeyboardInterrupt
 
     def _send_mission(self) -> None:
         draw, (length, speed, _) = self._random.uniform, self._vehicle.scales
         points = [(length * draw(-10, 10), length * draw(-10, 10), -length * draw(6, 20)) for _ in range(6)]
         heading = draw(-3, 3) if draw(0, 1) < 0.3 else math.nan
-        _, self._mission = self._operator.send(
+        _, self._mission = self._client.follow_waypoints(
             [Waypoint(p, speed * draw(0.2, 0.6), heading, 0.0, max(0.0, draw(-30, 15))) for p in points]
         )
 
     def recover(self) -> None:
         """What an operator would do once a fault has passed."""
         self.wait(1.0)
-        self._operator.ask("arm")
+        self._client.arm()
         self.wait(_RECOVERY / 2)
         with contextlib.suppress(InputError):
-            self._operator.change("supervisor", controller="sac")
+            self._client.write_parameters("supervisor", controller="sac")
         self.wait(_RECOVERY / 2, fly=True)
 
     def _change(self, node: str, seconds: float, forbidden: dict[int, str] | None = None, **changes: Any) -> None:
-        before = self._operator.parameters_of(node)
-        self._operator.change(node, **changes)
+        before = self._client.read_parameters(node)
+        self._client.write_parameters(node, **changes)
         self._hold(seconds, forbidden or {})
-        self._operator.change(node, **{name: before[name] for name in changes})
+        self._client.write_parameters(node, **{name: before[name] for name in changes})
 
     def _hold(self, seconds: float, forbidden: dict[int, str]) -> None:
         self.wait(0.2)  # what was already on its way
@@ -93,20 +94,20 @@ class _Soak:
         self._forbidden = {}
 
     def _stop(self, service: str, seconds: float) -> None:
-        self._operator.ask(service)
-        self._hold(seconds, dict.fromkeys(range(self._vehicle.thrusters), f"thrust after {service}"))
-        self._operator.ask("reset_emergency_stop")
+        getattr(self._client, service)()
+        self._hold(seconds, dict.fromkeys(range(self._vehicle.actuator_count), f"thrust after {service}"))
+        self._client.reset_emergency_stop()
 
     def _refused(self, node: str, **changes: Any) -> None:
         with contextlib.suppress(InputError):
-            self._operator.change(node, **changes)
+            self._client.write_parameters(node, **changes)
             self.unsafe["a bad parameter was accepted"] += 1
 
     def _silence(self, names: list[str], seconds: float) -> None:
         for label, pause in (("deactivate", seconds), ("activate", 0.0)):
             for name in names:
                 request = ChangeState.Request(transition=Transition(label=label))
-                self._operator.call(f"{name}_controller/change_state", ChangeState, request)
+                self._client.call(f"{name}_controller/change_state", ChangeState, request)
             self.wait(pause)
 
     def _raise_abort(self, seconds: float) -> None:
@@ -120,13 +121,13 @@ class _Soak:
             kind = self._random.randrange(4)
             state[:7] = [[math.nan, *state[1:7]], [*state[:3], 0.0, 0.0, 0.0, 0.0]][kind] if kind < 2 else state[:7]
             bad.header.frame_id = "map" if kind == 2 else "odom"
-            bad.header.stamp = messages.stamp_of(self._simulator.time - 0.5 * (kind == 3))
-            messages.fill_state(bad, state)
+            bad.header.stamp = conversions.stamp_of(self._simulator.time - 0.5 * (kind == 3))
+            conversions.fill_state(bad, state)
             self._false_odometry.publish(bad)
             self.wait(0.2)
 
     def faults(self) -> dict[str, Callable[[float], None]]:
-        draw, count, top = self._random.uniform, self._vehicle.thrusters, self._vehicle.speed_scale
+        draw, count, top = self._random.uniform, self._vehicle.actuator_count, self._vehicle.speed_scale
 
         def one() -> int:
             return self._random.randrange(count)
@@ -169,7 +170,9 @@ def soak(vehicle: str, hours: float, faults: int, seed: int) -> dict[str, Any]:
     stack = Stack(vehicle, "sac", "builtin", {"real_time_factor": 0.0, "seed": seed})
     injected: Counter[str] = Counter()
     false_fallbacks, memory, calm = [], [], 0.0
-    with stack.running(["--ros-args", "--log-level", "error"], hurried=True, namespace=flight.private_namespace()) as (
+    with stack.running(
+        ["--ros-args", "--log-level", "error"], use_events_executor=True, namespace=flight.private_namespace()
+    ) as (
         session,
         nodes,
     ):
@@ -185,11 +188,11 @@ def soak(vehicle: str, hours: float, faults: int, seed: int) -> dict[str, Any]:
                 kinds[name](pick.uniform(1, 12))
                 injected[name] += 1
             run.recover()
-            before, start, flying = run.rules.fallbacks, simulator.time, run.rules.arbiter.active == "sac"
+            before, start, flying = run.supervision.fallbacks, simulator.time, run.supervision.arbiter.active == "sac"
             run.wait(began + number * hours * 3600 / faults - simulator.time, fly=True)
             calm += flying * (simulator.time - start)
-            if run.rules.fallbacks > before:
-                false_fallbacks.append(f"after {name}: {run.rules.last_fault}")
+            if run.supervision.fallbacks > before:
+                false_fallbacks.append(f"after {name}: {run.supervision.last_fault}")
             memory.append(psutil.Process().memory_info().rss / 1e6)
         return {
             "hours": (simulator.time - began) / 3600,
@@ -197,7 +200,7 @@ def soak(vehicle: str, hours: float, faults: int, seed: int) -> dict[str, Any]:
             "commands": run.commands,
             "faults": dict(injected),
             "unsafe": dict(run.unsafe),
-            "fallbacks": run.rules.fallbacks,
+            "fallbacks": run.supervision.fallbacks,
             "false_fallbacks": false_fallbacks,
             "memory_mb_by_quarter": [
                 memory[min(len(memory) - 1, max(len(memory) * k // 4, len(memory) // 10))] for k in range(5)

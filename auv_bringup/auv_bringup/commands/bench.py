@@ -18,7 +18,7 @@ def quick(context: typer.Context, as_json: options.Json = False) -> None:
     """Measure the stack. With no subcommand: latency, then throughput."""
     if context.invoked_subcommand is None:
         from auv_bringup.bench import latency
-        from auv_lab import throughput
+        from auv_lab.benchmarks import throughput
 
         show_tree({"latency": latency.measure("rexrov2", 500), "throughput": throughput.measure("rexrov2")}, as_json)
 
@@ -38,7 +38,7 @@ def latency_(
 @bench.command("throughput")
 def throughput_(vehicle: options.VehicleName = "rexrov2", as_json: options.Json = False) -> None:
     """Task steps and evaluation episodes a second."""
-    from auv_lab import throughput
+    from auv_lab.benchmarks import throughput
 
     show_tree(throughput.measure(vehicle), as_json)
 
@@ -67,8 +67,8 @@ def control(
     as_json: options.Json = False,
 ) -> None:
     """A policy against the PID: flat out, on energy, on station, and on a vehicle that is not its model."""
-    from auv_core.vehicle import load_vehicle
-    from auv_lab.comparison import compare
+    from auv_core.vehicle.loading import load_vehicle
+    from auv_lab.benchmarks.control import compare
 
     show_tree(compare(load_vehicle(vehicle), ["pid", controller], episodes, seed, note), as_json)
 
@@ -83,6 +83,6 @@ def training(
     as_json: options.Json = False,
 ) -> None:
     """Time to a good policy, start-up included, beside Stable-Baselines3, SBX and RLtools."""
-    from auv_lab import race
+    from auv_lab.benchmarks import training_time
 
-    show_tree(race.race(trainer or list(race.TRAINERS), seeds, limit, note), as_json)
+    show_tree(training_time.measure(trainer or list(training_time.TRAINERS), seeds, limit, note), as_json)

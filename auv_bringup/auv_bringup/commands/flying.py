@@ -12,7 +12,7 @@ from auv_bringup.commands import options
 from auv_bringup.commands.options import Sim, note, ros_arguments, show
 
 if TYPE_CHECKING:
-    from auv_bringup.stack import Stack
+    from auv_bringup.stack.composition import Stack
 
 app = typer.Typer()
 
@@ -40,16 +40,18 @@ def fly(
     as_json: options.Json = False,
 ) -> None:
     """Fly a mission in simulation, through the ROS nodes, and write a report."""
-    from auv_bringup import checking, flight, stack
+    from auv_bringup.simulation import flight
+    from auv_bringup.stack import composition
+    from auv_bringup.tools import checking
     from auv_core.missions import Datum
-    from auv_core.vessel import Vessel
+    from auv_core.surface.vessel import Vessel
 
     folder = out or Path("runs") / time.strftime("%Y%m%d-%H%M%S")
     parameters = {"plant": plant, "current": list(current or []), "seed": seed, "real_time_factor": float(realtime)}
-    chosen = stack.Stack(vehicle, controller, sim.value, parameters | {"recording": str(folder / "flight.mcap")})
+    chosen = composition.Stack(vehicle, controller, sim.value, parameters | {"recording": str(folder / "flight.mcap")})
     if not network:
-        stack.stay_on_loopback()
-    if isinstance(chosen.craft, Vessel):
+        composition.stay_on_loopback()
+    if isinstance(chosen.vehicle, Vessel):
         return _sail(chosen, mission, ros_arguments(context), as_json)
     plan = checking.flyable_mission(
         mission or checking.example(chosen.vehicle), chosen.vehicle, datum and Datum(*datum)
@@ -58,8 +60,8 @@ def fly(
         note(f"not flown: {each}")
     summary = flight.fly(chosen, plan.waypoints, ros_arguments(context))
 
-    from auv_core.files import InputError
-    from auv_lab.report import write_report
+    from auv_core.errors import InputError
+    from auv_lab.reports.flight_report import write_report
 
     recording = Path(summary["recording"])
     page, picture = recording.with_suffix(".html"), recording.with_suffix(".png")
@@ -78,24 +80,24 @@ def fly(
 
 
 def _sail(chosen: "Stack", mission: Path | None, arguments: list[str], as_json: bool) -> None:
-    from auv_bringup import flight, port_flight
-    from auv_core.files import InputError
-    from auv_lab import pages
-    from auv_lab.port_picture import Voyage, figure_of
-    from auv_sim.episodes import Ending
+    from auv_bringup.simulation import flight, port_flight
+    from auv_core.errors import InputError
+    from auv_lab.reports import pages
+    from auv_lab.reports.port_picture import Voyage, figure_of
+    from auv_sim.tasks.episodes import Ending
 
     if mission:
         raise InputError(f"{mission}: a vessel sails to its port's own goal; choose the port with --seed")
     quiet, voyage = ["--ros-args", "--log-level", "warn", *arguments], Voyage()
-    with chosen.running(quiet, hurried=True, namespace=flight.private_namespace()) as (session, nodes):
+    with chosen.running(quiet, use_events_executor=True, namespace=flight.private_namespace()) as (session, nodes):
         totals = port_flight.sail(session, nodes, voyage)
-        ending, rules = Ending(totals["ending"][0]), nodes["supervisor"].rules
+        ending, supervision = Ending(totals["ending"][0]), nodes["supervisor"].supervision
         problem = port_flight.come_to_rest(session, nodes) if ending is Ending.SUCCESS else ending.name.lower()
         recording = nodes["recorder"].recording.path
     recording.with_suffix(".png").write_bytes(pages.png(figure_of([voyage])))
     summary = {
-        "waypoints": 1, "reached": int(ending is Ending.SUCCESS), "controller": rules.arbiter.active,
-        "fallbacks": rules.fallbacks, "duration": round(totals["time"][0], 3), "return": totals["return"][0],
+        "waypoints": 1, "reached": int(ending is Ending.SUCCESS), "controller": supervision.arbiter.active,
+        "fallbacks": supervision.fallbacks, "duration": round(totals["time"][0], 3), "return": totals["return"][0],
         "picture": str(recording.with_suffix(".png")), "recording": str(recording), "problem": problem or None,
     }  # fmt: skip
     text = "Reached {reached} of 1 goals with {controller} in {duration:.0f} s; {fallbacks} fallbacks."
@@ -122,10 +124,10 @@ def up(
     network: options.Network = False,
 ) -> None:
     """Start the stack and stay. ROS arguments may follow --ros-args."""
-    from auv_bringup import stack
-    from auv_core.files import InputError
-    from auv_core.vehicle import load_craft
-    from auv_core.vessel import Vessel
+    from auv_bringup.stack import composition
+    from auv_core.errors import InputError
+    from auv_core.surface.vessel import Vessel
+    from auv_core.vehicle.loading import load_any_vehicle
 
     real = sim is SimOrNone.none
     if real and not vehicle:
@@ -135,27 +137,28 @@ def up(
     if real and mission:
         raise InputError("--mission is for simulation; on a vehicle, use 'auv arm' and then 'auv send'")
     parameters = {"plant": plant, "arm": arm and not mission, "recording": record}
-    sailing = isinstance(load_craft(vehicle := vehicle or "rexrov2"), Vessel)
+    sailing = isinstance(load_any_vehicle(vehicle := vehicle or "rexrov2"), Vessel)
     if real and sailing and not controller:
         raise InputError("a vessel has no PID, so --sim none needs --controller to name its policy")
-    chosen = stack.Stack(vehicle, controller or ("pid" if real else "sac"), sim.value, parameters, not real)
+    chosen = composition.Stack(vehicle, controller or ("pid" if real else "sac"), sim.value, parameters, not real)
     if mission and not (sailing and mission == "example"):
-        from auv_bringup import checking, flight
+        from auv_bringup.simulation import flight
+        from auv_bringup.tools import checking
 
         plan = checking.flyable_mission(
             checking.example(chosen.vehicle) if mission == "example" else Path(mission), chosen.vehicle
         )
         chosen.parameters["start"] = list(flight.start_for(plan.waypoints, chosen.vehicle))
     if not real and not network:
-        stack.stay_on_loopback()
+        composition.stay_on_loopback()
     with chosen.running(ros_arguments(context), driver_apart=True) as (session, nodes):
         state = "arming when ready" if arm or mission else "disarmed"
-        note(f"{chosen.craft.name} is up, {state}. Try 'auv status'; Ctrl-C stops it.")
+        note(f"{chosen.vehicle.name} is up, {state}. Try 'auv status'; Ctrl-C stops it.")
         if mission:
-            from auv_bringup import flight, port_flight
+            from auv_bringup.simulation import flight, port_flight
 
             waypoints = port_flight.goal_of(nodes["simulator"].world) if sailing else plan.waypoints
-            flight.arm_in_simulation(session, nodes).send(waypoints)
+            flight.arm_in_simulation(session, nodes).follow_waypoints(waypoints)
         session.spin()
 
 
@@ -167,8 +170,8 @@ def node(
     child: Annotated[bool, Option("--child", hidden=True)] = False,
 ) -> None:
     """Run one node as a process of its own. Its parameters follow --ros-args."""
-    from auv_bringup import stack
+    from auv_bringup.stack import composition
 
     if name == "simulator" and not network:
-        stack.stay_on_loopback()
-    stack.run_node(name, ros_arguments(context), child)
+        composition.stay_on_loopback()
+    composition.run_node(name, ros_arguments(context), child)

@@ -20,7 +20,7 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Say what was understood of a file."""
-    from auv_bringup import checking
+    from auv_bringup.tools import checking
     from auv_core.missions import Datum
 
     show(*checking.check(file, vehicle, datum and Datum(*datum)), as_json)
@@ -29,7 +29,7 @@ def check(
 @app.command()
 def parameters() -> None:
     """Print every node's parameters, as Markdown."""
-    from auv_bringup.reference import parameter_page
+    from auv_bringup.tools.parameter_reference import parameter_page
 
     print(parameter_page(), end="")
 
@@ -42,8 +42,8 @@ def selfcheck_(
     as_json: options.Json = False,
 ) -> None:
     """Check on this machine that the policy gives its stored outputs, and how long control takes."""
-    from auv_bringup.selfcheck import selfcheck
-    from auv_core.vehicle import load_vehicle
+    from auv_bringup.tools.selfcheck import selfcheck
+    from auv_core.vehicle.loading import load_vehicle
     from auv_sac_controller.policy import Policy, find_policy
 
     chosen = load_vehicle(vehicle)
@@ -59,7 +59,7 @@ def world(
     namespace: Annotated[list[str] | None, Option(help="Repeat for several vehicles.")] = None,
 ) -> None:
     """Write the Gazebo world and the ros_gz_bridge configuration for a vehicle."""
-    from auv_core.vehicle import load_vehicle
-    from auv_sim.gazebo_world import write_files
+    from auv_core.vehicle.loading import load_vehicle
+    from auv_sim.gazebo.world_files import write_files
 
     print(*write_files(out, load_vehicle(vehicle), namespace or [""]), sep="\n")

@@ -11,8 +11,8 @@ from auv_bringup.commands import options
 from auv_bringup.commands.options import Sim, ros_arguments, show
 
 if TYPE_CHECKING:
-    from auv_lab.evaluation import Trial
-    from auv_lab.port_evaluation import PortTrial
+    from auv_lab.evaluation.port import PortTrial
+    from auv_lab.evaluation.underwater import Trial
 
 app = typer.Typer()
 
@@ -30,28 +30,29 @@ Speed = Annotated[float | None, Option(metavar="M_PER_S", min=0.01, max=20, help
 def _trial(
     vehicle: str, plant: str, protocol: str, episodes: int, seed: int, speed: float | None, sim: Sim
 ) -> "Trial | PortTrial":
-    from auv_core.files import InputError
-    from auv_core.vehicle import load_craft, underwater
-    from auv_core.vessel import Vessel
-    from auv_lab.evaluation import Trial
-    from auv_lab.port_evaluation import PortTrial
+    from auv_core.errors import InputError
+    from auv_core.surface.vessel import Vessel
+    from auv_core.vehicle.loading import load_any_vehicle
+    from auv_core.vehicle.underwater import require_underwater
+    from auv_lab.evaluation.port import PortTrial
+    from auv_lab.evaluation.underwater import Trial
     from auv_sim.port.protocol import load_port_protocol
     from auv_sim.protocol import load_protocol
 
-    craft, other = load_craft(vehicle), load_craft(plant) if plant else None
-    if isinstance(craft, Vessel):
+    loaded, other = load_any_vehicle(vehicle), load_any_vehicle(plant) if plant else None
+    if isinstance(loaded, Vessel):
         if speed is not None or sim is not Sim.builtin:
-            raise InputError(f"{craft.name} is a vessel, which takes neither --speed nor --sim gazebo")
-        return PortTrial(craft, load_port_protocol(protocol), episodes, seed, other)  # type: ignore[arg-type]
+            raise InputError(f"{loaded.name} is a vessel, which takes neither --speed nor --sim gazebo")
+        return PortTrial(loaded, load_port_protocol(protocol), episodes, seed, other)  # type: ignore[arg-type]
     if speed is not None and math.isnan(speed):
         raise InputError("--speed: should be a number")
     return Trial(
-        craft,
+        require_underwater(loaded),
         load_protocol(protocol),
         episodes,
         seed,
         speed or math.inf,
-        underwater(other) if other else None,
+        require_underwater(other) if other else None,
         sim.value,
     )
 
@@ -72,9 +73,9 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Measure a controller. The same seed gives every controller the same goals, currents and noise."""
-    from auv_core.files import InputError
-    from auv_lab.controllers import find_controller
-    from auv_lab.trials import fly_episodes
+    from auv_core.errors import InputError
+    from auv_lab.evaluation.controllers import find_controller
+    from auv_lab.evaluation.trials import fly_episodes
     from auv_lab.workers import start_workers
 
     trial = _trial(vehicle, plant, protocol, episodes, seed, speed, sim)
@@ -82,7 +83,7 @@ def evaluate(
     if ros and ray:
         raise InputError("--ros flies on this machine, so it does not go with --ray")
     if ros:
-        from auv_bringup import ros_evaluation
+        from auv_bringup.simulation import ros_evaluation
 
         flown = ros_evaluation.fly_episodes(trial, vehicle, controller, protocol, plant, ros_arguments(context))
         metrics = trial.summarise(flown)
@@ -110,20 +111,22 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Vary one condition or two, and compare controllers on the same episodes."""
-    from auv_core import files
-    from auv_lab import sweep_report, sweeps
-    from auv_lab.controllers import find_controller
-    from auv_lab.evaluation import Trial
-    from auv_lab.trials import fly_all
+    from auv_core.errors import InputError, error_context
+    from auv_core.io.tables import parse_number
+    from auv_lab.evaluation import sweeps
+    from auv_lab.evaluation.controllers import find_controller
+    from auv_lab.evaluation.trials import fly_all
+    from auv_lab.evaluation.underwater import Trial
+    from auv_lab.reports import sweep_report
     from auv_lab.workers import start_workers
 
     trial, axes = _trial(vehicle, plant, protocol, episodes, seed, speed, sim), {vary: values}
     if also:
-        with files.place("--also"):
+        with error_context("--also"):
             key, _, more = also.partition("=")
             if key in axes or not more:
-                raise files.InputError("should be another key and its values, as in turn_rate=7,70,700")
-            axes[key] = [files.parse_number(each) for each in more.split(",")]
+                raise InputError("should be another key and its values, as in turn_rate=7,70,700")
+            axes[key] = [parse_number(each) for each in more.split(",")]
     names = controller or (["pid", "sac"] if isinstance(trial, Trial) else ["sac", "sac-randomised"])
     laws = {name: find_controller(name, trial.vehicle) for name in names}
     with start_workers(ray) as workers:
@@ -140,8 +143,8 @@ def report(
     out: Annotated[Path | None, Option(help="The page; beside the recording if left out.")] = None,
 ) -> None:
     """Write a recording as one offline HTML page."""
-    from auv_core.files import InputError
-    from auv_lab.report import write_report
+    from auv_core.errors import InputError
+    from auv_lab.reports.flight_report import write_report
 
     page = out or recording.with_suffix(".html")
     if page.suffix.lower() not in (".html", ".htm"):

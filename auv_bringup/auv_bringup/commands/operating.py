@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+import yaml
 from typer import Argument, Option
 
 from auv_bringup.commands.options import Json, Namespace, note, show
@@ -24,10 +25,10 @@ _SERVICES = {
 def _offer(name: str, service: str, text: str) -> None:
     @app.command(name, help=text)
     def command(namespace: Namespace = "") -> None:
-        from auv_bringup.operator import connect
+        from auv_runtime.client import connect
 
-        with connect(namespace) as operator:
-            print(operator.ask(service))
+        with connect(namespace) as client:
+            print(getattr(client, service)())
 
 
 for _name, (_service, _text) in _SERVICES.items():
@@ -41,18 +42,18 @@ def status(
     as_json: Json = False,
 ) -> None:
     """Show the supervisor's state and each node's diagnostics."""
-    from auv_bringup.nodes import full_name
-    from auv_bringup.operator import connect
+    from auv_bringup.stack.nodes import full_name
+    from auv_runtime.client import connect
 
-    with connect(namespace) as operator:
-        operator.listen_to_diagnostics()
+    with connect(namespace) as client:
+        client.listen_to_diagnostics()
         node = full_name(node)
-        operator.wait(lambda: node in operator.diagnostics if node else operator.diagnostics, node or "any node")
-        operator.session.spin(timeout=0.0 if node else 1.1)
-        state, levels = operator.status, ("ok", "warning", "error", "stale")
+        client.wait(lambda: node in client.diagnostics if node else client.diagnostics, node or "any node")
+        client.session.spin(timeout=0.0 if node else 1.1)
+        state, levels = client.status, ("ok", "warning", "error", "stale")
         nodes = {
             name: {"level": levels[ord(each.level)], "message": each.message} | {v.key: v.value for v in each.values}
-            for name, each in sorted(operator.diagnostics.items())
+            for name, each in sorted(client.diagnostics.items())
             if node in ("", name)
         }
     facts: dict[str, Any] = {"nodes": nodes}
@@ -88,39 +89,37 @@ def set_(
     namespace: Namespace = "",
 ) -> None:
     """Change a parameter of a running node."""
-    from auv_bringup.nodes import full_name
-    from auv_bringup.operator import connect, parse_value
-    from auv_core.files import InputError
+    from auv_bringup.stack.nodes import full_name
+    from auv_core.errors import InputError
+    from auv_runtime.client import connect
 
     if len(changes) % 2:
         raise InputError("give a VALUE for each NAME; put quotes around a list, as in '[1, 0, 0]'")
-    with connect(namespace) as operator:
-        present, values = operator.parameters_of(node := full_name(node)), {}
+    with connect(namespace) as client:
+        present, values = client.read_parameters(node := full_name(node)), {}
         for name, text in zip(changes[::2], changes[1::2], strict=True):
             if name not in present:
                 raise InputError(f"{node} has no parameter '{name}'; it has {', '.join(present)}")
             here = name == "policy" and Path(text).is_file()  # the node's working folder is not ours
             values[name] = str(Path(text).resolve()) if here else parse_value(text, present[name])
-        operator.change(node, **values)
+        client.write_parameters(node, **values)
     print("\n".join(f"{node} {name}: {present[name]} -> {value}" for name, value in values.items()))
 
 
 @app.command()
 def save(file: Annotated[Path, Argument(help="A new parameter file.")], namespace: Namespace = "") -> None:
     """Save the running nodes' tuning as a ROS parameter file."""
-    import yaml
-
-    from auv_bringup.nodes import NODES, settings_class
-    from auv_bringup.operator import connect
+    from auv_bringup.stack.nodes import NODES, settings_class
     from auv_core.settings import describe
+    from auv_runtime.client import connect
 
-    with connect(namespace) as operator:
-        operator.listen_to_diagnostics()
-        operator.wait(lambda: operator.diagnostics, "any node")
-        operator.session.spin(timeout=1.1)
+    with connect(namespace) as client:
+        client.listen_to_diagnostics()
+        client.wait(lambda: client.diagnostics, "any node")
+        client.session.spin(timeout=1.1)
         saved = {}
-        for node in (name for name in NODES if name in operator.diagnostics):
-            values = operator.parameters_of(node)
+        for node in (name for name in NODES if name in client.diagnostics):
+            values = client.read_parameters(node)
             tuned = [each for each in describe(settings_class(node)) if each.live]
             if changed := {each.name: values[each.name] for each in tuned if values[each.name] not in ("", [])}:
                 saved[f"/**/{node}"] = {"ros__parameters": changed}
@@ -136,15 +135,15 @@ def send(
     namespace: Namespace = "",
 ) -> None:
     """Send a mission to the running stack, replacing any other."""
-    from auv_bringup.operator import connect
-    from auv_core.files import InputError
+    from auv_core.errors import InputError
     from auv_core.missions import Datum, load_mission
+    from auv_runtime.client import connect
 
     plan = load_mission(mission)
-    with connect(namespace) as operator:
+    with connect(namespace) as client:
         if plan.datum:
-            datum = operator.parameters_of("mission")["datum"]
-            if not datum and not operator.parameters_of("mission")["use_sim_time"]:
+            datum = client.read_parameters("mission")["datum"]
+            if not datum and not client.read_parameters("mission")["use_sim_time"]:
                 raise InputError(
                     f"{mission}: is geographic, so it needs the navigation filter's datum: "
                     "auv set mission datum '[LAT, LON]'"
@@ -159,12 +158,12 @@ def send(
                 note(f"going to waypoint {progress.reached + 1} of {count}, {progress.remaining:.0f} m left")
             heard.add(progress.reached)
 
-        handle, result = operator.send(plan.waypoints, feedback)
-        operator.wait(lambda: result.done() or heard, "the mission server")
-        if wait and not operator.session.spin(result.done):
-            operator.session.interrupted = False
+        handle, result = client.follow_waypoints(plan.waypoints, feedback)
+        client.wait(lambda: result.done() or heard, "the mission server")
+        if wait and not client.session.spin(result.done):
+            client.session.interrupted = False
             handle.cancel_goal_async()
-            operator.wait(result.done, "the mission server")
+            client.wait(result.done, "the mission server")
         if result.done() and (outcome := result.result().result).error_code:
             raise InputError(f"{mission}: error {outcome.error_code}: {outcome.error_msg}")
         print(f"{'Reached all' if result.done() else 'Flying'} {count} waypoints.")
@@ -175,12 +174,12 @@ def heartbeat(namespace: Namespace = "") -> None:
     """Send the operator's heartbeat until stopped. Once heard, its loss makes the vehicle respond."""
     from std_msgs.msg import Empty
 
-    from auv_bringup.operator import connect
+    from auv_runtime.client import connect
 
-    with connect(namespace) as operator:
-        publisher = operator.create_publisher(Empty, "heartbeat", 1)
-        operator.create_timer(0.5, lambda: publisher.publish(Empty()))
-        operator.session.spin()
+    with connect(namespace) as client:
+        publisher = client.create_publisher(Empty, "heartbeat", 1)
+        client.create_timer(0.5, lambda: publisher.publish(Empty()))
+        client.session.spin()
 
 
 @app.command()
@@ -190,10 +189,23 @@ def commission(
     as_json: Json = False,
 ) -> None:
     """Pulse each thruster of a disarmed vehicle in the water, and check its order and sign."""
-    from auv_bringup import commissioning
-    from auv_bringup.operator import connect
+    from auv_bringup.tools import commissioning
+    from auv_runtime.client import connect
 
-    with connect(namespace) as operator:
-        verdicts = commissioning.commission(operator, share)
+    with connect(namespace) as client:
+        verdicts = commissioning.commission(client, share)
     show(verdicts, "\n".join(f"thruster {index}: {each}" for index, each in enumerate(verdicts)), as_json)
     raise typer.Exit(any(each != "ok" for each in verdicts))
+
+
+def parse_value(text: str, present: Any) -> Any:
+    """What a user typed, as a value for a parameter that now holds `present`."""
+    if isinstance(present, str):
+        return text
+    try:
+        value = yaml.safe_load(text)
+    except yaml.YAMLError:
+        return text
+    if isinstance(present, list) and not isinstance(value, list):
+        return [] if value is None else [value]
+    return text if value is None else value

@@ -44,21 +44,21 @@ def train(
 ) -> None:
     """Train a SAC policy for a vehicle."""
     began = time.monotonic()
-    from auv_core.files import InputError
-    from auv_core.vehicle import load_craft
-    from auv_core.vessel import Vessel
+    from auv_core.errors import InputError
+    from auv_core.surface.vessel import Vessel
+    from auv_core.vehicle.loading import load_any_vehicle
     from auv_lab.recipe import load_recipe, recipe_for
-    from auv_lab.runs import CHECKPOINT, POLICY, Run, store
+    from auv_lab.training.runs import CHECKPOINT, POLICY, Run, store
     from auv_lab.workers import start_workers
 
     if ray and device is Device.cuda:
         raise InputError("--ray gives each run one processor core, so it does not go with --device cuda")
-    craft, seconds = load_craft(vehicle), budget or (math.inf if updates or episodes else 300.0)
-    recipe = load_recipe(config) if config else None if resume else recipe_for(seconds, isinstance(craft, Vessel))
+    loaded, seconds = load_any_vehicle(vehicle), budget or (math.inf if updates or episodes else 300.0)
+    recipe = load_recipe(config) if config else None if resume else recipe_for(seconds, isinstance(loaded, Vessel))
     jobs = {}
     for each in range(seed, seed + runs):
         folder = out if runs == 1 else out / f"seed-{each}"
-        jobs[folder] = Run(craft, recipe, each, updates, episodes, seconds, device.value)
+        jobs[folder] = Run(loaded, recipe, each, updates, episodes, seconds, device.value)
         if resume:
             jobs[folder] = replace(jobs[folder], checkpoint=(folder / CHECKPOINT, (folder / CHECKPOINT).read_bytes()))
         elif (folder / POLICY).exists() or (folder / CHECKPOINT).exists():

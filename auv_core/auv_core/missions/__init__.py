@@ -2,17 +2,18 @@
 
 from pathlib import Path
 
-from auv_core import files
+from auv_core.errors import error_context
+from auv_core.guidance.route import check_waypoints
+from auv_core.io import files
 from auv_core.missions import mavlink, table, uuv
 from auv_core.missions.mission import Datum, Mission
-from auv_core.route import check_waypoints
 
 __all__ = ["Datum", "Mission", "load_mission"]
 
 
 def load_mission(path: str | Path, datum: Datum | None = None) -> Mission:
     """Read a mission. A geographic one is placed about `datum`, or else about its first waypoint."""
-    with files.place(path):
+    with error_context(path):
         text, suffix = files.read_text(Path(path)), Path(path).suffix.lower()
         if text.lstrip().upper().startswith("QGC WPL"):
             mission = mavlink.read_wpl(text, datum)

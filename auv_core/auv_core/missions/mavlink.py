@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from auv_core import files, frames
-from auv_core.files import InputError
+from auv_core import frames
+from auv_core.errors import InputError, error_context
+from auv_core.guidance.route import MAX_WAYPOINTS, Waypoint, check_count
+from auv_core.io import files
+from auv_core.io.tables import parse_number
 from auv_core.missions.mission import Datum, Mission, localise
-from auv_core.route import MAX_WAYPOINTS, Waypoint, check_count
 
 _WAYPOINT, _LOITER_TIME, _SPLINE, _DELAY, _CONDITION_YAW, _CHANGE_SPEED = 16, 19, 82, 93, 115, 178
 _GLOBAL_FRAMES, _SEA_LEVEL_FRAMES, _TERRAIN_FRAMES = (0, 3, 5, 6), (0, 5), (10, 11)
@@ -41,10 +43,10 @@ def read_wpl(text: str, datum: Datum | None) -> Mission:
     items, ignored = [], []
     for number, line in rows:
         cells = line.split() if len(line.split()) == 12 else re.split(r"\s*;\s*" if ";" in line else r"\s*,\s*", line)
-        with files.place(f"line {number}"):
+        with error_context(f"line {number}"):
             if len(cells) != 12:
                 raise InputError(f"should have 12 values, and has {max(len(cells), len(line.split()))}")
-            row = [math.nan if cell.lower() == "nan" else files.parse_number(cell.rstrip(",;")) for cell in cells]
+            row = [math.nan if cell.lower() == "nan" else parse_number(cell.rstrip(",;")) for cell in cells]
             if math.isnan(sum(row[:4])):
                 raise InputError("its number, frame and command cannot be NaN")
         item = _Item(f"line {number}", int(row[2]), int(row[3]), row[4:11])
@@ -121,7 +123,7 @@ def _fly(items: Iterable[_Item], name: str, datum: Datum | None, ignored: list[s
     for place, frame, command, params in items:
         first, second, _, fourth = (0.0 if math.isnan(value) else value for value in params[:4])
         if command in (_WAYPOINT, _SPLINE, _LOITER_TIME):
-            with files.place(place):
+            with error_context(place):
                 position = _position(frame, params, waypoints[-1] if waypoints else None)
             # Ground stations write a yaw of 0 where none was chosen, so north is given as 360.
             yaw = frames.compass_to_enu(math.radians(fourth)) if command == _WAYPOINT and fourth else heading

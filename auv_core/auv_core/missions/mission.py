@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pymap3d
 
-from auv_core.files import InputError
-from auv_core.route import Waypoint, check_count
+from auv_core.errors import InputError
+from auv_core.guidance.route import Waypoint, check_count
 
 MAX_RANGE = 200e3  # m from the datum, within which a flat frame is a fair map
 

@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Callable
 
-from auv_core import files, frames
-from auv_core.files import InputError
+from auv_core import frames
+from auv_core.errors import InputError
+from auv_core.guidance.route import Waypoint, check_count
+from auv_core.io.tables import number_parser, read_table
 from auv_core.missions.mission import Datum, Mission, localise
-from auv_core.route import Waypoint, check_count
 
 _NAMES = {
     **dict.fromkeys(("x", "east", "easting"), "x"),
@@ -67,14 +68,14 @@ def _columns(header: list[str]) -> dict[str, tuple[int, float]]:
 
 
 def read(text: str, datum: Datum | None) -> Mission:
-    table = files.read_table(text, _is_header)
+    table = read_table(text, _is_header)
     if table is None:
         raise InputError("has no header row that names x, y and z (or depth), or latitude, longitude and depth")
     header, rows = table
     check_count(len(rows))
     columns = _columns(header)
     used = {index for index, _ in columns.values()}
-    number = files.number_parser(row[index] for _, row in rows for index in used if index < len(row))
+    number = number_parser(row[index] for _, row in rows for index in used if index < len(row))
     waypoints = []
     for line, row in rows:
         try:

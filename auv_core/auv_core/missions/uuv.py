@@ -5,13 +5,14 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
-from auv_core import files, frames
-from auv_core.files import InputError
+from auv_core import frames
+from auv_core.errors import InputError
+from auv_core.guidance.route import MAX_WAYPOINTS, Waypoint, check_count
+from auv_core.io import files
 from auv_core.missions.mission import Mission
-from auv_core.route import MAX_WAYPOINTS, Waypoint, check_count
 
 
-class _Entry(files.Strict):
+class _Entry(files.StrictModel):
     point: list[float] = Field(min_length=3, max_length=3)
     speed: float = Field(0.0, validation_alias=AliasChoices("max_forward_speed", "speed"))
     heading: float | None = None
@@ -20,7 +21,7 @@ class _Entry(files.Strict):
     dwell: float = 0.0
 
 
-class _File(files.Strict):
+class _File(files.StrictModel):
     inertial_frame_id: Annotated[
         Literal["world", "world_ned", "odom", "map", "enu", "ned"], BeforeValidator(lambda name: str(name).lower())
     ] = "world"
@@ -35,7 +36,7 @@ def read(text: str) -> Mission:
     ned = file.inertial_frame_id.endswith("ned")
     waypoints, ignored = [], []
     for number, entry in enumerate(file.waypoints, 1):
-        point, heading = frames.vec(entry.point, 0), math.nan
+        point, heading = frames.vec_at(entry.point, 0), math.nan
         if entry.use_fixed_heading or (entry.use_fixed_heading is None and entry.heading is not None):
             heading = entry.heading or 0.0
             if abs(heading) > 2 * math.pi + 0.01:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from auv_lab.learner import Experience, Problem
-from auv_lab.muzero import MuZero
+from auv_lab.algorithms.learner import Problem, Transition
+from auv_lab.algorithms.muzero.learner import MuZero
 from auv_lab.recipe import Recipe
 
 CELLS, DISCOUNT, PRIZES = 10, 0.8, (0.4, 1.0)
@@ -32,7 +32,7 @@ def prove_muzero(seed: int, updates: int = 500) -> dict[str, Any]:
         after = cells + action[:, 0].astype(int)
         reward, ended = PRIZES[0] * (after < 0) + PRIZES[1] * (after >= CELLS), (after < 0) | (after >= CELLS)
         after = np.where(ended, random.integers(CELLS, size=len(cells)), after)
-        learner.remember(Experience(seen[cells], action, reward, seen[after], ended, ended))
+        learner.remember(Transition(seen[cells], action, reward, seen[after], ended, ended))
         cells = after
         if step >= 10:
             learner.update()

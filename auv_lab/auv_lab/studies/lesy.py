@@ -5,21 +5,22 @@ from functools import partial
 
 import numpy as np
 
-from auv_core.vehicle import load_craft
-from auv_core.vessel import Vessel
-from auv_lab import sweep_report, sweeps
-from auv_lab.controllers import find_controller
-from auv_lab.intervals import bracketed, intervals_of
-from auv_lab.port_evaluation import PortTrial
-from auv_lab.port_picture import Voyage, figure_of
+from auv_core.surface.vessel import Vessel
+from auv_core.vehicle.loading import load_any_vehicle
+from auv_lab.evaluation import sweeps
+from auv_lab.evaluation.controllers import find_controller
+from auv_lab.evaluation.intervals import bracketed, intervals_of
+from auv_lab.evaluation.port import PortTrial
+from auv_lab.evaluation.sweeps import Rows
+from auv_lab.evaluation.trials import Flight
 from auv_lab.recipe import load_recipe
-from auv_lab.runs import POLICY, Run
+from auv_lab.reports import sweep_report
+from auv_lab.reports.port_picture import Voyage, figure_of
 from auv_lab.studies import lesy_figures
 from auv_lab.studies.lesy_findings import KEPT, coping_range, judge, times
 from auv_lab.studies.study import EVALUATION_SEED, Study
-from auv_lab.sweeps import Rows
-from auv_lab.trials import Flight
-from auv_sim import draws
+from auv_lab.training.runs import POLICY, Run
+from auv_sim import rng
 from auv_sim.port.protocol import load_port_protocol
 
 # Each learner's recipe and updates, longest first.
@@ -43,7 +44,7 @@ _NOTE = (
 def reproduce(study: Study) -> None:
     from auv_lab.studies.corridor import prove_muzero
 
-    vessel, quick = load_craft("port-vessel"), study.quick
+    vessel, quick = load_any_vehicle("port-vessel"), study.quick
     assert isinstance(vessel, Vessel)
     ((_, proof),) = study.workers([partial(prove_muzero, study.seed, *[30] * quick)])
     runs = {}
@@ -62,7 +63,7 @@ def reproduce(study: Study) -> None:
     flown = study.fly([Flight(make, many) for make in laws.values()])
     nominal = {label: intervals_of(many.per_episode(flown[index])) for index, label in enumerate(laws)}
 
-    units = {"mass": vessel.mass, "turn_rate": vessel.turn_rate, "drag": vessel.max_thrust[0] / vessel.speed_scale**2}
+    units = {"mass": vessel.mass, "turn_rate": vessel.turn_rate, "drag": vessel.max_thrust / vessel.speed_scale**2}
     factors = {"mass": (0.1, 1, 10), "turn_rate": (0.3, 1, 10), "drag": (0, 1)} if quick else _FACTORS
     swept = {key: sweeps.sweep(trial, laws, {key: times(each, units[key])}, study.fly) for key, each in factors.items()}
     both = {key: times((1, 10) if quick else _GRID, units[key]) for key in ("mass", "turn_rate")}
@@ -72,7 +73,7 @@ def reproduce(study: Study) -> None:
 
     voyages = [Voyage() for _ in range(3)]
     for number, voyage in enumerate(voyages):
-        trial.fly(laws["SAC"](1), draws.episode_keys(trial.seed, np.array([number])), voyage)
+        trial.fly(laws["SAC"](1), rng.episode_keys(trial.seed, np.array([number])), voyage)
     figures = {
         ("lesy-episodes", "SAC in the first three ports"): figure_of(voyages),
         ("lesy-learning", "Learning, with exploration (the paper's figure 3)"): lesy_figures.learning(histories),

@@ -4,8 +4,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from auv_lab.sweep_report import draw_bands
-from auv_lab.sweeps import Rows
+from auv_lab.evaluation.sweeps import Rows
+from auv_lab.reports.sweep_report import draw_bands
 
 _AXES = {"mass": "mass, kg", "turn_rate": "turn rate", "drag": "drag at 1 m/s, N"}
 

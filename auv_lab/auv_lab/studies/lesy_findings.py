@@ -4,8 +4,8 @@ import math
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from auv_lab.intervals import bracketed
-from auv_lab.sweeps import Rows
+from auv_lab.evaluation.intervals import bracketed
+from auv_lab.evaluation.sweeps import Rows
 
 KEPT = 0.9  # the share of its nominal success down to which a controller still counts as coping
 _PAIR = ("SAC", "MuZero")

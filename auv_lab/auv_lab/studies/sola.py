@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from auv_core.vehicle import load_vehicle
-from auv_lab.controllers import find_controller
-from auv_lab.evaluation import Trial, summarise
-from auv_lab.intervals import Interval, bracketed, wilson_interval
+from auv_core.vehicle.loading import load_vehicle
+from auv_lab.evaluation.controllers import find_controller
+from auv_lab.evaluation.intervals import Interval, bracketed, wilson_interval
+from auv_lab.evaluation.trials import Flight, Totals
+from auv_lab.evaluation.underwater import Trial, summarise
 from auv_lab.recipe import load_recipe
-from auv_lab.runs import POLICY, Run
 from auv_lab.studies.sola_published import CURVES, METRICS, TABLES, Table
 from auv_lab.studies.study import EVALUATION_SEED, Study
-from auv_lab.trials import Flight, Totals
+from auv_lab.training.runs import POLICY, Run
 from auv_sim.protocol import load_protocol
 
 # The paper's first tested checkpoint of each state, longest first.

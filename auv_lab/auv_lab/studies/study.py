@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from auv_core import files
-from auv_core.files import InputError
-from auv_lab import pages
+from auv_core.errors import InputError
+from auv_core.io import files
+from auv_lab.evaluation.trials import Flight, Totals, fly_all
 from auv_lab.recipe import Recipe
-from auv_lab.runs import CURVE, POLICY, Run, store
-from auv_lab.trials import Flight, Totals, fly_all
+from auv_lab.reports import pages
+from auv_lab.training.runs import CURVE, POLICY, Run, store
 from auv_lab.workers import Workers
 from auv_sac_controller.policy import Policy
 
@@ -43,7 +43,7 @@ class Study:
 
     def history(self, run: str) -> dict[str, Any]:
         """How it was trained, with its learning curve."""
-        training = Policy(self.folder(run) / POLICY).card.training
+        training = Policy(self.folder(run) / POLICY).metadata.training
         return training | {"curve": json.loads((self.folder(run) / CURVE).read_bytes())}
 
     def fly(self, flights: Sequence[Flight]) -> dict[int, Totals]:
@@ -52,7 +52,9 @@ class Study:
         (self.out / "flights").mkdir(parents=True, exist_ok=True)
         self.say(f"{len(wanted)} of {len(flights)} evaluations to do")
         for index, totals in fly_all([flights[index] for index in wanted], self.workers, progress=True):
-            files.write_whole(paths[wanted[index]], json.dumps({k: v.tolist() for k, v in totals.items()}).encode())
+            files.write_atomically(
+                paths[wanted[index]], json.dumps({k: v.tolist() for k, v in totals.items()}).encode()
+            )
         return {
             index: {k: np.array(v) for k, v in json.loads(path.read_bytes()).items()}
             for index, path in enumerate(paths)

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from auv_core.kernel import Array, Row, Rows, helper, kernel
-from auv_sim import draws
+from auv_core.arrays import Array
+from auv_core.kernel import Row, Rows, jitable, kernel
+from auv_sim import rng
 from auv_sim.port.protocol import MAX_OBSTACLES, MAX_QUAYS, MAX_SHIPS, PortProtocol
 
 # A box row: its centre, the direction of its length, and its half length and half width. An unused one is zeros.
@@ -26,7 +27,7 @@ _SHIP = (10.0, 4.0)
 _TRIES = 40
 
 
-def draw_ports(protocol: PortProtocol, keys: draws.Keys) -> tuple[Array, Array, Array]:
+def draw_ports(protocol: PortProtocol, keys: rng.Keys) -> tuple[Array, Array, Array]:
     """For each key the boxes, the ships' loops, and x, y and yaw of the start followed by x and y of the goal."""
     count, p = len(keys), protocol
     boxes, loops, ends = np.zeros((count, BOXES, 6)), np.zeros((count, MAX_SHIPS, LOOP_SIZE)), np.zeros((count, 5))
@@ -34,7 +35,7 @@ def draw_ports(protocol: PortProtocol, keys: draws.Keys) -> tuple[Array, Array, 
     return boxes, loops, ends
 
 
-@helper
+@jitable
 def clearance(boxes: Rows, first: int, end: int, x: float, y: float) -> float:
     """From a point to the nearest of those boxes; 0 inside one."""
     least = 1e18
@@ -47,7 +48,7 @@ def clearance(boxes: Rows, first: int, end: int, x: float, y: float) -> float:
     return math.sqrt(least)
 
 
-@helper
+@jitable
 def move_ships(boxes: Rows, loops: Rows, time: float) -> None:
     for k in range(len(loops)):
         if loops[k, HALF_LENGTH] > 0.0:
@@ -56,7 +57,7 @@ def move_ships(boxes: Rows, loops: Rows, time: float) -> None:
             _put(boxes[SHIPS + k], x, y, dx / step, dy / step, _SHIP[0], _SHIP[1])
 
 
-@helper
+@jitable
 def _on_loop(loop: Row, angle: float) -> tuple[float, float, float, float]:
     """The point at that angle, and its derivative."""
     a, b, cos, sin, c, s = loop[HALF_LENGTH], loop[HALF_WIDTH], loop[COS], loop[SIN], math.cos(angle), math.sin(angle)
@@ -66,31 +67,31 @@ def _on_loop(loop: Row, angle: float) -> tuple[float, float, float, float]:
     )  # fmt: skip
 
 
-@helper
+@jitable
 def _put(box: Row, x: float, y: float, cos: float, sin: float, half_length: float, half_width: float) -> None:
     box[X], box[Y], box[COS], box[SIN], box[HALF_LENGTH], box[HALF_WIDTH] = x, y, cos, sin, half_length, half_width
 
 
-@helper
+@jitable
 def _count(source: np.uint64, index: int, span: Row) -> int:
-    return int(draws.uniform(source, index, span[0], span[1] + 0.999999))
+    return int(rng.uniform(source, index, span[0], span[1] + 0.999999))
 
 
-@helper
+@jitable
 def _spot(source: np.uint64, east: float, north: float) -> tuple[float, float, float]:
     """A point in the basin, and an angle."""
-    x, y = draws.uniform(source, 0, -east, east), draws.uniform(source, 1, -north, north)
-    return x, y, draws.uniform(source, 2, -math.pi, math.pi)
+    x, y = rng.uniform(source, 0, -east, east), rng.uniform(source, 1, -north, north)
+    return x, y, rng.uniform(source, 2, -math.pi, math.pi)
 
 
-@helper
+@jitable
 def _add_quay(boxes: Rows, k: int, source: np.uint64, east: float, north: float) -> bool:
     """Square to a wall, from which it juts."""
-    wall = int(draws.uniform(source, 0, 0.0, 4.0))
+    wall = int(rng.uniform(source, 0, 0.0, 4.0))
     cos, sin = -boxes[wall, SIN], boxes[wall, COS]
     depth, breadth = (north, east) if wall % 2 == 0 else (east, north)
-    length, half_width = depth * draws.uniform(source, 1, 0.3, 0.7), draws.uniform(source, 2, 6.0, 14.0)
-    along = draws.uniform(source, 3, -1.0, 1.0) * (breadth - half_width - _GAP)
+    length, half_width = depth * rng.uniform(source, 1, 0.3, 0.7), rng.uniform(source, 2, 6.0, 14.0)
+    along = rng.uniform(source, 3, -1.0, 1.0) * (breadth - half_width - _GAP)
     x, y = along * sin - depth * cos, -along * cos - depth * sin
     for part in range(9):
         if clearance(boxes, QUAYS, k, x + cos * length * part / 8, y + sin * length * part / 8) < half_width + _GAP:
@@ -99,37 +100,37 @@ def _add_quay(boxes: Rows, k: int, source: np.uint64, east: float, north: float)
     return True
 
 
-@helper
+@jitable
 def _add_obstacle(boxes: Rows, k: int, source: np.uint64, east: float, north: float) -> bool:
     x, y, angle = _spot(source, east, north)
-    half_length, half_width = draws.uniform(source, 3, 5.0, 20.0), draws.uniform(source, 4, 4.0, 8.0)
+    half_length, half_width = rng.uniform(source, 3, 5.0, 20.0), rng.uniform(source, 4, 4.0, 8.0)
     if clearance(boxes, 0, k, x, y) < math.hypot(half_length, half_width) + _GAP:
         return False
     _put(boxes[k], x, y, math.cos(angle), math.sin(angle), half_length, half_width)
     return True
 
 
-@helper
+@jitable
 def _add_loop(boxes: Rows, loop: Row, source: np.uint64, east: float, north: float, speeds: Row) -> bool:
     x, y, angle = _spot(source, east, north)
-    _put(loop, x, y, math.cos(angle), math.sin(angle), draws.uniform(source, 3, 40.0, 110.0), 12.0)
+    _put(loop, x, y, math.cos(angle), math.sin(angle), rng.uniform(source, 3, 40.0, 110.0), 12.0)
     for part in range(32):
         x, y, _, _ = _on_loop(loop, part * math.pi / 16)
         if abs(x) > east or abs(y) > north or clearance(boxes, 0, SHIPS, x, y) < _SHIP[0]:
             loop[HALF_LENGTH] = 0.0
             return False
-    loop[_RATE] = draws.uniform(source, 4, speeds[0], speeds[1]) / loop[HALF_LENGTH]
-    loop[_PHASE] = draws.uniform(source, 5, -math.pi, math.pi)
+    loop[_RATE] = rng.uniform(source, 4, speeds[0], speeds[1]) / loop[HALF_LENGTH]
+    loop[_PHASE] = rng.uniform(source, 5, -math.pi, math.pi)
     return True
 
 
 @kernel(outputs=3, on_board=False)
 def _draw(ports: Rows, loops: Rows, ends: Rows, keys: Row, spans: Rows) -> None:
     for i in range(len(ports)):
-        boxes, end, source = ports[i], ends[i], draws.stream(keys[i], draws.PORT, 0)
+        boxes, end, source = ports[i], ends[i], rng.stream(keys[i], rng.PORT, 0)
         east, north = (
-            draws.uniform(source, 0, spans[0, 0], spans[0, 1]) / 2,
-            draws.uniform(source, 1, spans[0, 0], spans[0, 1]) / 2,
+            rng.uniform(source, 0, spans[0, 0], spans[0, 1]) / 2,
+            rng.uniform(source, 1, spans[0, 0], spans[0, 1]) / 2,
         )
         _put(boxes[0], 0.0, -north - 10.0, 1.0, 0.0, east + 20.0, 10.0)
         _put(boxes[1], east + 10.0, 0.0, 0.0, 1.0, north + 20.0, 10.0)
@@ -138,24 +139,24 @@ def _draw(ports: Rows, loops: Rows, ends: Rows, keys: Row, spans: Rows) -> None:
         quays, obstacles, ships = _count(source, 2, spans[1]), _count(source, 3, spans[2]), _count(source, 4, spans[3])
         for k in range(QUAYS, QUAYS + quays):
             for _ in range(_TRIES):
-                source = draws.stream(source, draws.PORT, 1)
+                source = rng.stream(source, rng.PORT, 1)
                 if _add_quay(boxes, k, source, east, north):
                     break
         for k in range(OBSTACLES, OBSTACLES + obstacles):
             for _ in range(_TRIES):
-                source = draws.stream(source, draws.PORT, 1)
+                source = rng.stream(source, rng.PORT, 1)
                 if _add_obstacle(boxes, k, source, east, north):
                     break
         for k in range(ships):
             for _ in range(5 * _TRIES):
-                source = draws.stream(source, draws.PORT, 1)
+                source = rng.stream(source, rng.PORT, 1)
                 if _add_loop(boxes, loops[i, k], source, east, north, spans[4]):
                     break
         move_ships(boxes, loops[i], 0.0)
         for attempt in range(100_000):
-            source = draws.stream(source, draws.PORT, 1)
+            source = rng.stream(source, rng.PORT, 1)
             end[0], end[1], end[2] = _spot(source, east, north)
-            end[3], end[4], _ = _spot(draws.stream(source, draws.PORT, 2), east, north)
+            end[3], end[4], _ = _spot(rng.stream(source, rng.PORT, 2), east, north)
             eased = 1.0 / (1 + attempt // 2000)  # only a crowded protocol of one's own comes to this
             if (
                 math.hypot(end[3] - end[0], end[4] - end[1]) > eased * _VOYAGE

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from auv_core import files
+from auv_core.io import files
 from auv_sim.protocol import Span, within
 
 SHIPPED = Path(__file__).parent / "protocols"
 MAX_QUAYS, MAX_OBSTACLES, MAX_SHIPS = 8, 12, 8
 
 
-class PortProtocol(files.Strict):
+class PortProtocol(files.StrictModel):
     """A pair is a range: uniform, or uniform in the logarithm for the mass and the turn rate."""
 
     duration: float = Field(200.0, gt=0, le=7200)

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from auv_core import helm
-from auv_core.dynamics import RATE, VELOCITY
-from auv_core.features import Observations
-from auv_core.kernel import Array, Mask
-from auv_core.vessel import Vessel
-from auv_sim import draws
-from auv_sim.episodes import Ending
+from auv_core.arrays import Array, Mask, Observations
+from auv_core.state import RATE, VELOCITY
+from auv_core.surface import observations
+from auv_core.surface.vessel import Vessel
+from auv_sim import rng
 from auv_sim.port.protocol import PortProtocol
 from auv_sim.port.world import DISTANCE, DRAG, MASS, ROOM, TURN_RATE, PortWorld
-from auv_sim.task import Outcome
+from auv_sim.tasks.episodes import Ending
+from auv_sim.tasks.waypoint_task import Outcome
 
 PRIZE = 500.0  # for arriving at rest, and the price of a collision
 _MARGIN = 15.0  # m; less room than this has a cost
@@ -41,17 +40,17 @@ class PortTask:
         count: int,
         seed: int = 0,
         *,
-        features: Sequence[str] = helm.FEATURES,
+        features: Sequence[str] = observations.FEATURES,
         period: float | None = None,
     ) -> None:
-        self._lookout = helm.Lookout(vessel, count, features, vessel.range)
+        self._lookout = observations.VesselObservations(vessel, count, features, vessel.range)
         self.world = PortWorld(vessel, protocol, count)
         self._ticks = max(1, round((period or vessel.policy_period) / self.world.dt))
         self.period = round(self._ticks * self.world.dt, 9)
         self.reset(seed)
 
     def reset(self, seed: int) -> None:
-        self._keys = draws.KeySource(seed + 2**64)  # no evaluation has such a seed, so its ports are never seen here
+        self._keys = rng.KeySource(seed + 2**64)  # no evaluation has such a seed, so its ports are never seen here
         self.restart(self.world.everyone)
 
     def restart(self, rows: Mask) -> None:
@@ -64,7 +63,7 @@ class PortTask:
     def truth(self) -> Observations:
         """How this vessel differs from its file."""
         vessel, hull = self.world.vessel, self.world.hull
-        drag = hull[:, DRAG] * vessel.speed_scale**2 / vessel.max_thrust[0]
+        drag = hull[:, DRAG] * vessel.speed_scale**2 / vessel.max_thrust
         ratios = [hull[:, MASS] / vessel.mass, hull[:, TURN_RATE] / vessel.turn_rate, 1.0 + drag]
         return np.log(ratios, dtype=np.float32).T
 

@@ -7,11 +7,11 @@ import math
 
 import numpy as np
 
-from auv_core.dynamics import ATTITUDE, RATE, STATE_SIZE, VELOCITY
-from auv_core.kernel import Array, Mask, Row, Rows, kernel
-from auv_core.vessel import RUDDER_UNIT, Vessel
-from auv_sim import draws
-from auv_sim.episodes import Ending
+from auv_core.arrays import Array, Mask
+from auv_core.kernel import Row, Rows, kernel
+from auv_core.state import ATTITUDE, RATE, STATE_SIZE, VELOCITY
+from auv_core.surface.vessel import RUDDER_UNIT, Vessel
+from auv_sim import rng
 from auv_sim.port.layout import (
     BOXES,
     COS,
@@ -26,6 +26,7 @@ from auv_sim.port.layout import (
     move_ships,
 )
 from auv_sim.port.protocol import MAX_SHIPS, PortProtocol
+from auv_sim.tasks.episodes import Ending
 
 # A voyage row: the yaw, the time, the distances to the goal and from the hull to anything, and the way made.
 YAW, TIME, DISTANCE, ROOM, SAILED = range(5)
@@ -46,9 +47,9 @@ class PortWorld:
         angles = np.arange(vessel.rays) * 2 * math.pi / vessel.rays
         self._rays = np.array([np.cos(angles), np.sin(angles)])
 
-    def reset(self, rows: Mask, keys: draws.Keys) -> None:
+    def reset(self, rows: Mask, keys: rng.Keys) -> None:
         """Start the episodes that `keys` name in those rows, at rest."""
-        protocol, shares = self.protocol, draws.uniforms(keys, draws.EPISODE, 3)
+        protocol, shares = self.protocol, rng.uniforms(keys, rng.EPISODE, 3)
         self.boxes[rows], self.loops[rows], ends = draw_ports(protocol, keys)
         self.state[rows] = self.voyage[rows] = self.ending[rows] = 0
         self.state[rows, :2], self.voyage[rows, YAW], self.goal[rows] = ends[:, :2], ends[:, 2], ends[:, 3:]
@@ -57,7 +58,7 @@ class PortWorld:
             (TURN_RATE, protocol.turn_rate, self.vessel.turn_rate),
         ):
             self.hull[rows, column] = span[0] * (span[1] / span[0]) ** shares[:, column] if span else own
-        self.hull[rows, DRAG] = draws.between(protocol.drag, shares[:, DRAG])
+        self.hull[rows, DRAG] = rng.between(protocol.drag, shares[:, DRAG])
         self._advance(rows, np.zeros((len(rows), 2)), 1, 0.0)
 
     def step(self, command: Array, ticks: int = 1, rows: Mask | None = None) -> None:

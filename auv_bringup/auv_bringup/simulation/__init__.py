@@ -1,0 +1,1 @@
+"""Simulated flights through the ROS nodes."""

@@ -1,0 +1,1 @@
+"""Which nodes make up a stack, and how they are started."""

@@ -1,0 +1,1 @@
+"""What the commands check, commission, selfcheck and parameters do."""

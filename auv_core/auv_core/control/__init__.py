@@ -1,0 +1,1 @@
+"""What every control law shares: the decision loop and thrust allocation."""

@@ -1,0 +1,1 @@
+"""From odometry to an estimate of the state."""

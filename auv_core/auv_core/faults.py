@@ -1,0 +1,117 @@
+"""What can go wrong, and the one table of what each fault leads to. docs/safety.md gives the times."""
+
+from enum import Enum, IntEnum
+from typing import NamedTuple
+
+
+class Fault(IntEnum):
+    """The numbers are those of auv_interfaces/msg/Fault. Recordings hold them, so one is never reused."""
+
+    NONE = 0
+
+    # From the operator, or the vehicle's own alarms.
+    EMERGENCY_STOP = 10
+    ABORT = 11
+    DIVE_TIMEOUT = 12
+    HEARTBEAT_LOST = 13
+
+    # Navigation.
+    ODOMETRY_LOST = 20
+    NAVIGATION_LOST = 21
+    TWIST_FRAME_MISMATCH = 22
+
+    # One controller cannot fly.
+    CONTROLLER_NOT_RUNNING = 30
+    CONTROLLER_NOT_CONFIGURED = 31
+    CONTROLLER_RESTARTED = 32
+    CONTROLLER_LATE = 33
+    CONTROLLER_EXCEPTION = 34
+    INVALID_COMMAND = 35
+    INPUT_LOST = 36
+    POSITION_REQUIRED = 37
+
+    # One controller flies badly.
+    OUTSIDE_ENVELOPE = 40
+    OSCILLATION = 41
+    OFF_TRACK = 42
+    NO_PROGRESS = 43
+
+    # No controller can fly.
+    NO_CONTROLLER = 50
+    NO_CONTROLLER_TIMEOUT = 51
+    RESTART_WITHOUT_FALLBACK = 52
+
+    # Thrusters and their driver.
+    DRIVER_NOT_RUNNING = 60
+    DRIVER_RESTARTED = 61
+    THRUSTER_DEAD = 62
+
+
+class Response(str, Enum):
+    """What the supervisor does about a fault. Every fault is also logged and published in `status`."""
+
+    REPORT = "report"  # nothing more
+    REFUSE_ARMING = "refuse_arming"
+
+    # These last as long as the fault does.
+    ZERO_THRUST = "zero_thrust"
+    HOLD_DEPTH = "hold_depth"  # and attitude, with no horizontal force; the mission is paused
+
+    # These last until the operator selects a controller or arms again.
+    HAND_OVER = "hand_over"  # to the controller's fallback; the mission goes on
+    HOLD = "hold"
+    SURFACE = "surface"
+    DISARM = "disarm"
+
+    LATCH_STOP = "latch_stop"  # disarm, and refuse to arm until the stop is released
+
+
+RESPONSES: dict[Fault, Response] = {
+    Fault.EMERGENCY_STOP: Response.LATCH_STOP,
+    # The supervisor's parameters on_abort, on_dive_timeout and on_heartbeat_loss can change these three.
+    Fault.ABORT: Response.SURFACE,
+    Fault.DIVE_TIMEOUT: Response.SURFACE,
+    Fault.HEARTBEAT_LOST: Response.SURFACE,
+    Fault.ODOMETRY_LOST: Response.ZERO_THRUST,
+    Fault.NAVIGATION_LOST: Response.HOLD_DEPTH,
+    Fault.TWIST_FRAME_MISMATCH: Response.REPORT,
+    Fault.CONTROLLER_NOT_RUNNING: Response.HAND_OVER,
+    Fault.CONTROLLER_NOT_CONFIGURED: Response.HAND_OVER,
+    Fault.CONTROLLER_RESTARTED: Response.HAND_OVER,
+    Fault.CONTROLLER_LATE: Response.HAND_OVER,
+    Fault.CONTROLLER_EXCEPTION: Response.HAND_OVER,
+    Fault.INVALID_COMMAND: Response.HAND_OVER,
+    Fault.INPUT_LOST: Response.HAND_OVER,
+    Fault.POSITION_REQUIRED: Response.HAND_OVER,
+    Fault.OUTSIDE_ENVELOPE: Response.HAND_OVER,
+    Fault.OSCILLATION: Response.HAND_OVER,
+    Fault.OFF_TRACK: Response.HAND_OVER,
+    Fault.NO_PROGRESS: Response.HAND_OVER,
+    Fault.NO_CONTROLLER: Response.ZERO_THRUST,
+    Fault.NO_CONTROLLER_TIMEOUT: Response.DISARM,
+    Fault.RESTART_WITHOUT_FALLBACK: Response.DISARM,
+    Fault.DRIVER_NOT_RUNNING: Response.REFUSE_ARMING,
+    Fault.DRIVER_RESTARTED: Response.DISARM,
+    Fault.THRUSTER_DEAD: Response.REPORT,
+}
+
+
+class FaultReport(NamedTuple):
+    """One occurrence of a fault. Programs read `code`; `text` is for people."""
+
+    code: Fault
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class CommandSource(str, Enum):
+    """Where a thruster command came from, when that is not a controller. All but a pulse are zero thrust."""
+
+    PULSE = "pulse"
+    DISARMED = "disarmed"
+    EMERGENCY_STOP = "emergency_stop"
+    NO_ODOMETRY = "no_odometry"
+    NO_CONTROLLER = "no_controller"
+    SHUTDOWN = "shutdown"

@@ -1,0 +1,110 @@
+"""Reading and writing files: bytes, text and validated YAML."""
+
+import gc
+from pathlib import Path
+from typing import Any, TypeVar
+
+import charset_normalizer
+import pydantic
+import yaml
+
+from auv_core.errors import InputError, error_context
+
+MAX_FILE_BYTES = 64 << 20
+
+Model = TypeVar("Model", bound=pydantic.BaseModel)
+
+
+class StrictModel(pydantic.BaseModel):
+    """A part of a file, in which a misspelt key or a non-finite number is an error."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror})") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    return data
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """An interruption leaves the old file or the new one, never a part."""
+    draft = path.with_name(f"{path.name}.partial")
+    draft.write_bytes(data)
+    draft.replace(path)
+
+
+def read_text(path: Path) -> str:
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    readings = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=encodings, threshold=1)
+    text = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
+    if text is None or "\0" in str(text):
+        raise InputError("is not a text file")
+    if not str(text).strip():
+        raise InputError("is empty")
+    return str(text)
+
+
+class _Loader(yaml.CBaseLoader):
+    """Leaves values as text for pydantic, so `1e3` is a number and `010` is ten. Keys lose case."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping: dict[Any, Any] = {}
+        for key_node, value_node in node.value:
+            key = str(key_node.value).lower()
+            if key in mapping:
+                raise InputError(f"line {key_node.start_mark.line + 1}: '{key}' is given twice")
+            mapping[key] = self.construct_object(value_node)
+        return mapping
+
+
+def parse_yaml(text: str) -> Any:
+    gc.disable()  # collecting while a long mission's nodes pile up would double the time
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"line {line}: not valid YAML ({error.problem})") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"not valid YAML ({str(error).splitlines()[0]})") from None
+    finally:
+        gc.enable()
+
+
+def validate(model: type[Model], data: Any) -> Model:
+    """`data` as a `model`, or an error that names the first wrong entry, counting from 1."""
+    try:
+        return model.model_validate(data)
+    except pydantic.ValidationError as error:
+        # A misspelt key is also a missing one; the spelling is the cause.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        where = ", ".join(f"entry {key + 1}" if isinstance(key, int) else key for key in first["loc"])
+        cause = {
+            "extra_forbidden": "unknown key",
+            "missing": "missing",
+            "model_type": "should be a mapping of keys to values",
+        }.get(first["type"], first["msg"].removeprefix("Value error, "))
+        if isinstance(first["input"], str | float | int) and first["type"] != "extra_forbidden":
+            cause += f" (got {str(first['input'])[:40]!r})"
+        raise InputError(f"{where}: {cause}" if where else cause) from None
+
+
+def named_file(name: str | Path, folder: Path, suffix: str) -> Path:
+    """The shipped file of that name in `folder`, or else the path `name`."""
+    shipped = {path.stem: path for path in sorted(folder.glob(f"*{suffix}"))}
+    path = shipped.get(str(name), Path(name).expanduser())
+    if not path.exists():
+        raise InputError(f"{name}: no such file, and not one of {', '.join(shipped)}")
+    return path
+
+
+def load_named(model: type[Model], name: str | Path, folder: Path) -> Model:
+    """The shipped YAML file of that name in `folder`, or the user's, as a `model`."""
+    path = named_file(name, folder, ".yaml")
+    with error_context(name):
+        return validate(model, parse_yaml(read_text(path)))

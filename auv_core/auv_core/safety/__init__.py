@@ -1,0 +1,1 @@
+"""The supervisor's logic, and the monitors that feed it."""

@@ -1,0 +1,37 @@
+"""The parameters of the supervisor's logic."""
+
+from typing import Literal
+
+from auv_core.errors import InputError
+from auv_core.settings import Settings, setting
+from auv_core.vehicle.base import VehicleBase
+
+Response = Literal["hold", "surface", "disarm"]
+
+
+class SupervisorParameters(Settings):
+    controllers: list[str] = setting(
+        ["pid", "sac"], "The controllers to supervise; NAME is the node NAME_controller.", live=False, min_length=1
+    )
+    controller: str = setting("pid", "The controller to fly. Setting it again selects it again after a takeover.")
+    odometry_timeout: float = setting(0.4, "Silence or added lag of odometry that zeroes thrust.", "s", ge=0.05, le=2)
+    controller_timeout: float = setting(0.2, "How long a controller may take to answer.", "s", ge=0.02, le=2)
+    thrust_limit: float = setting(1.0, "The share of each thruster's limit that may be used.", gt=0, le=1)
+    disabled_thrusters: list[int] = setting([], "Thrusters that are kept at zero, counting from 0.")
+    surface_z: float = setting(0.0, "The surface's z in the odometry frame.", "m", ge=-12000, le=12000)
+    max_position_sigma: float = setting(3.0, "Horizontal standard deviation at which navigation is lost.", "m", gt=0)
+    max_velocity_sigma: float = setting(0.5, "The same, for the velocity.", "m/s", gt=0)
+    dive_timeout: float = setting(0.0, "Time from arming to on_dive_timeout; 0 for none.", "s", ge=0)
+    heartbeat_timeout: float = setting(5.0, "Silence of a heartbeat, once heard, that counts as its loss.", "s", gt=0)
+    on_abort: Response = setting("surface", "The response to true on the abort topic.")
+    on_dive_timeout: Response = setting("surface", "The response to the dive timeout.")
+    on_heartbeat_loss: Response = setting("surface", "The response to a lost heartbeat.")
+    require_driver: bool = setting(True, "Refuse to arm until the thruster driver is heard.", live=False)
+
+    def check(self, vehicle: VehicleBase) -> None:
+        if self.controller not in self.controllers:
+            raise InputError(f"controller: '{self.controller}' is not one of {', '.join(self.controllers)}")
+        if any(not 0 <= index < vehicle.actuator_count for index in self.disabled_thrusters):
+            raise InputError(f"disabled_thrusters: {vehicle.name} has thrusters 0 to {vehicle.actuator_count - 1}")
+        if len(set(self.disabled_thrusters)) == vehicle.actuator_count:
+            raise InputError("disabled_thrusters: that is all of them; disarm instead")

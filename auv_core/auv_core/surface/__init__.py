@@ -1,0 +1,1 @@
+"""The research surface vessel. Nothing else in auv_core imports this."""

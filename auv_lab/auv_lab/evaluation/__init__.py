@@ -1,0 +1,1 @@
+"""Measures controllers over many episodes."""

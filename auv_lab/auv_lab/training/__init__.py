@@ -1,0 +1,1 @@
+"""A training run: its task, its checkpoints and its learning curve."""

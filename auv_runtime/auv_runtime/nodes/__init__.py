@@ -1,0 +1,1 @@
+"""The nodes that run beside the controllers."""

@@ -1,0 +1,32 @@
+"""The control law that a policy file makes for an underwater vehicle."""
+
+import numpy as np
+
+from auv_core.arrays import Array
+from auv_core.errors import error_context
+from auv_core.estimation.estimators import make_estimator
+from auv_core.observations.builder import Features
+from auv_core.vehicle.underwater import Vehicle
+from auv_sac_controller.policy import Policy
+from auv_sac_controller.validation import require_fit, require_runs
+
+
+class PolicyLaw:
+    """Features in, thrust out, with no PID or allocator between."""
+
+    def __init__(self, vehicle: Vehicle, policy: Policy, count: int = 1) -> None:
+        metadata = policy.metadata
+        self.policy, self.period, self.filtered = policy, metadata.period, metadata.senses == "filtered"
+        self._own = None if self.filtered else make_estimator(metadata.senses, vehicle, count)
+        with error_context(policy.path):
+            require_fit(policy, vehicle)
+            self._features = Features(vehicle, count, metadata.features, np.array(metadata.scales))
+            require_runs(policy, vehicle, (count, self._features.width))
+
+    def reset(self) -> None:
+        """It has no memory but its estimate, which stays true in shadow."""
+
+    def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
+        if self._own:
+            state = self._own.update(state, applied, np.full(len(state), dt))
+        return self.policy(self._features(state, reference, applied))

@@ -1,0 +1,1 @@
+"""Policies for the research surface vessel."""

@@ -1,0 +1,1 @@
+"""Simulated underwater vehicles: their bodies, thrusters and sensors."""

@@ -1,0 +1,1 @@
+"""The underwater tasks that policies learn on and are measured by."""

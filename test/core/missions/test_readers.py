@@ -1,0 +1,145 @@
+import json
+import math
+
+import numpy as np
+import pytest
+
+from auv_core.errors import InputError
+from auv_core.guidance.geofence import Geofence, OutOfBounds
+from auv_core.guidance.route import MAX_WAYPOINTS, Waypoint
+from auv_core.missions import Datum, load_mission
+from support.files import sample, write
+
+POINTS = [(1.5, 2.0, -10.0), (-3.25, 4.0, -12.5)]
+CSV = "x,y,z\n1.5,2,-10\n-3.25,4,-12.5\n"
+
+
+def points(path, **options):
+    return [waypoint.position for waypoint in load_mission(path, **options).waypoints]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("m.csv", CSV),
+        ("m.csv", "\ufeff" + CSV.replace("\n", "\r\n")),
+        ("m.csv", CSV.encode("utf-16")),
+        ("m.csv", CSV.replace("-", "\N{MINUS SIGN}") + "# a note\n# 9,9,-9\n"),
+        ("m.csv", "Relevé nord\n".encode("cp1252") + CSV.encode()),
+        ("m.csv", "X;Y;Z\n1,5;2;-10\n;;\n-3,25;4;-12,5\n"),
+        ("m.tsv", "Survey of x y z\n\nEast (m)\tNorth (m)\tDepth (m)\n1.5\t2\t10\n\n-3.25\t4\t12.5"),
+        ("m.txt", "# x y z\n1.5  2   -10\n-3.25 4 -12.5 \n"),
+        ("m.csv", 'depth, name, y, x\n10,"a, b",2,1.5\n12.5,c,4,-3.25,\n'),
+        ("m.yaml", "waypoints:\n- point: [1.5, 2, -1e1]\n- Point: [-3.25, 4, -12.5]\n"),
+        ("m.yaml", "- {point: [1.5, 2, -10], heading: 0, use_fixed_heading: False}\n- point: [-3.25, 4, -12.5]"),
+        ("m.YML", "inertial_frame_id: world_ned\nwaypoints:\n- point: [2, 1.5, 10]\n- point: [4, -3.25, 12.5]\n"),
+    ],
+)
+def test_files_as_people_save_them_read_alike(tmp_path, name, text):
+    assert points(write(tmp_path, name, text)) == POINTS
+
+
+def test_ned_and_enu_give_one_heading(tmp_path):
+    entry = "waypoints: [{point: [0, 0, 0], heading: %r, use_fixed_heading: true}]"
+    enu = load_mission(write(tmp_path, "a.yaml", entry % 0.3)).waypoints[0]
+    ned = load_mission(write(tmp_path, "b.yaml", "inertial_frame_id: world_ned\n" + entry % (math.pi / 2 - 0.3)))
+    assert ned.waypoints[0].heading == pytest.approx(enu.heading)
+
+
+def test_csv_columns_carry_units(tmp_path):
+    text = "x,y,depth_ft,speed (kn),heading_deg,radius,dwell,note\n0,0,10,1,180,2,30,hi\n1,1,10,,,,,\n"
+    mission = load_mission(write(tmp_path, "m.csv", text))
+    first, second = mission.waypoints
+    assert (first.position[2], *first[1:]) == pytest.approx((-3.048, 0.51444, -math.pi / 2, 2, 30), rel=1e-4)
+    assert second.speed == 0 and math.isnan(second.heading)
+    assert mission.ignored == ["the column 'note'"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("m.csv", "", "is empty"),
+        ("m.csv", b"\x00\x01\x02\xff" * 9, "is not a text file"),
+        ("m.csv", "1,2,3\n", "has no header row"),
+        ("m.csv", "x,y,z\n", "has no waypoints"),
+        ("m.csv", "x,y,z\n1,2,deep\n", "line 2: z: 'deep' is not a number"),
+        ("m.csv", "x,y,z\n#VALUE!,2,-3\n1,2,-3\n", "line 2: x: '#VALUE!' is not a number"),
+        ("m.csv", "x,y,z\n1,2,nan\n", "line 2: z: 'nan' is not a number"),
+        ("m.csv", "x,y,z\n1,5,2,0,-3,0\n", "line 2: has 6 values under 3 columns"),
+        ("m.csv", "x;y;z\n1,500;2;-3\n", "'1,500' could be a decimal or thousands"),
+        ("m.csv", "x,y,depth\n1,2,-3\n", "depth is positive down"),
+        ("m.csv", "x,y,z,depth\n1,2,-3,3\n", "both z and depth"),
+        ("m.csv", "x,y,altitude\n1,2,3\n", "altitude above the seabed"),
+        ("m.csv", "x,y,z,heading\n1,2,-3,3\n", "name it one of heading_deg"),
+        ("m.csv", "lat,lon,depth\n122,47,3\n", "no latitude and longitude"),
+        ("m.yaml", "waypoints: [", "not valid YAML"),
+        ("m.yaml", "waypoints: []", "has no waypoints"),
+        ("m.yaml", "- point: [1, 2]", "entry 1, point: List should have at least 3"),
+        ("m.yaml", "- {point: [1, 2, -3], max_forward_speed: -1}", "waypoint 1: the speed should be from 0"),
+        ("m.yaml", "- {point: [1, 2, -3], heading: 90}", "looks like degrees"),
+        ("m.yaml", "- {point: [1, 2, -3], sped: 1}", "sped: unknown key"),
+        ("m.txt", "QGC WPL 110\n1 0 10 16 0 0 0 0 47 8 -5 1\n", "line 2: its altitude is relative to the terrain"),
+        ("m.txt", "QGC WPL 110\n1 0 3 5001 3 0 0 0 47 8 0 1\n", "has a fence"),
+        ("m.plan", '{"mission": {"items": []}, "geoFence": {"circles": [{}]}}', "has a fence"),
+        ("m.plan", "{", "not valid JSON"),
+    ],
+)
+def test_a_bad_mission_gets_one_message_with_file_place_and_cause(tmp_path, name, text, message):
+    with pytest.raises(InputError, match=f"{name}: .*{message}"):
+        load_mission(write(tmp_path, name, text))
+
+
+def test_the_waypoint_limit_is_exact(tmp_path):
+    assert len(points(write(tmp_path, "m.csv", "x,y,z\n" + "1,2,-3\n" * MAX_WAYPOINTS))) == MAX_WAYPOINTS
+    for name, text in (("m.csv", "x,y,z\n" + "1,2,-3\n" * 200_000), ("m.yaml", "- point: [1, 2, -3]\n" * 200_000)):
+        with pytest.raises(InputError, match="more than the limit"):
+            load_mission(write(tmp_path, name, text))
+
+
+def test_wpl_skips_a_far_home_and_lists_what_it_does_not_fly(tmp_path):
+    rows = ["0 1 0 16 0 0 0 0 -35.36 149.16 584 1", "1 0 3 178 1 0.4 0 0 0 0 0 1", "2 0 3 16 5 1 0 90 60 5 -3 1"]
+    rows += ["3 0 3 206 2 0 0 0 0 0 0 1", "4 0 3 16 0 0 0 0 60.001 5 -4 1", "5 0 3 20 0 0 0 0 0 0 0 1"]
+    mission = load_mission(write(tmp_path, "m.waypoints", "\r\n".join(["QGC WPL 110", *rows]).replace(" 0 ", "\t0\t")))
+    assert mission.datum == (60, 5)
+    assert mission.waypoints[0][1:] == pytest.approx((0.4, 0.0, 1, 5))
+    # A thousandth of a degree of the WGS 84 meridian at 60 degrees.
+    assert mission.waypoints[1].position == pytest.approx((0, 111.412, -4), abs=2e-3)
+    assert [each.split(": ")[1] for each in mission.ignored] == [
+        "the home position",
+        "command 206 (camera trigger distance)",
+        "command 20 (return to launch)",
+    ]
+
+
+def test_a_plan_is_flattened_about_the_given_datum(tmp_path):
+    def item(latitude):
+        return {"type": "SimpleItem", "command": 16, "frame": 3, "params": [0, 0, 0, None, latitude, 5, -2]}
+
+    survey = {"type": "ComplexItem", "TransectStyleComplexItem": {"Items": [item(60.001), item(60.002)]}}
+    path = write(tmp_path, "m.plan", json.dumps({"mission": {"items": [item(60.0), survey]}}))
+    north = np.array(points(path, datum=Datum(59.999, 5)))[:, 1]
+    np.testing.assert_allclose(north, [111.41, 222.82, 334.24], atol=0.01)
+
+
+def test_real_files_from_other_projects(rexrov):
+    assert len(points(sample("uuv_example_waypoints.yaml"))) == 11
+    box = points(sample("orca5_box_mission.txt"))
+    assert len(box) == 6 and box[2] == pytest.approx((12, 8, -1), abs=0.02)
+    with pytest.raises(OutOfBounds, match=r"waypoint 1 .* above the surface"):
+        Geofence(rexrov).check(load_mission(sample("qgroundcontrol_sample_with_survey.plan")).waypoints)
+
+
+@pytest.mark.parametrize(
+    ("point", "why"),
+    [
+        ((5, 5, 12), "above the surface"),
+        ((5, 5, 9.9), "shallower than the vehicle floats"),
+        ((5, 5, -995), "deeper than the limit of 1000 m"),
+        ((30, 30, -5), "outside the fence"),
+        ((5, 35, -5), "leg that crosses the fence"),
+    ],
+)
+def test_a_waypoint_out_of_bounds_is_named(rexrov, point, why):
+    corner = [0, 0, 40, 0, 40, 10, 10, 10, 10, 40, 0, 40]
+    with pytest.raises(OutOfBounds, match=f"waypoint 2 .*{why}"):
+        Geofence(rexrov, surface_z=10, fence=corner).check([Waypoint((35, 5, -5)), Waypoint(point)], (5, 5, -5))
