@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Observations = NDArray[np.float32]
-
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Observations = NDArray[np.float32]  # a policy's input

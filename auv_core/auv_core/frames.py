@@ -1,4 +1,8 @@
-"""Vectors, quaternions and frames: ENU world, forward-left-up body, quaternions as x, y, z, w."""
+"""Vectors, quaternions and frames, on plain tuples so that kernels can use them.
+
+The world frame is east-north-up (ENU) and the body frame is forward-left-up, as in REP 103. An attitude is a unit
+quaternion x, y, z, w that rotates the body frame into the world frame. Angles are in radians.
+"""
 
 import math
 
@@ -10,25 +14,27 @@ Quat = tuple[float, float, float, float]
 ZERO: Vec = (0.0, 0.0, 0.0)
 UP: Vec = (0.0, 0.0, 1.0)
 
-
-@jitable
-def vec_at(row: Row, at: int) -> Vec:
-    return (row[at], row[at + 1], row[at + 2])
+_TINY_SINE = 1e-12  # below this, angle / sin(angle) is taken as 1, to avoid 0 / 0
 
 
 @jitable
-def quat_at(row: Row, at: int) -> Quat:
-    return (row[at], row[at + 1], row[at + 2], row[at + 3])
+def vec_at(row: Row, offset: int) -> Vec:
+    return (row[offset], row[offset + 1], row[offset + 2])
 
 
 @jitable
-def set_vec(row: Row, at: int, v: Vec) -> None:
-    row[at], row[at + 1], row[at + 2] = v
+def quat_at(row: Row, offset: int) -> Quat:
+    return (row[offset], row[offset + 1], row[offset + 2], row[offset + 3])
 
 
 @jitable
-def set_quat(row: Row, at: int, q: Quat) -> None:
-    row[at], row[at + 1], row[at + 2], row[at + 3] = q
+def set_vec(row: Row, offset: int, v: Vec) -> None:
+    row[offset], row[offset + 1], row[offset + 2] = v
+
+
+@jitable
+def set_quat(row: Row, offset: int, q: Quat) -> None:
+    row[offset], row[offset + 1], row[offset + 2], row[offset + 3] = q
 
 
 @jitable
@@ -68,27 +74,38 @@ def norm(a: Vec) -> float:
 
 
 @jitable
-def limit_norm(a: Vec, most: float) -> Vec:
-    """`a`, shortened to at most `most`."""
+def clamp(value: float, limit: float) -> float:
+    """`value`, kept between -`limit` and `limit`."""
+    return min(limit, max(-limit, value))
+
+
+@jitable
+def limit_norm(a: Vec, limit: float) -> Vec:
+    """`a`, shortened if it is longer than `limit`."""
     length = norm(a)
-    return scale(a, most / length) if length > most else a
+    return scale(a, limit / length) if length > limit else a
 
 
 @jitable
 def to_world(q: Quat, v: Vec) -> Vec:
+    """R(q) v: a body-frame vector in the world frame."""
+    # With u the vector part of q and t = 2 u x v, this is v + w t + u x t.
     x, y, z, w = q
-    a, b, c = v
-    tx, ty, tz = 2.0 * (y * c - z * b), 2.0 * (z * a - x * c), 2.0 * (x * b - y * a)
-    return (a + w * tx + y * tz - z * ty, b + w * ty + z * tx - x * tz, c + w * tz + x * ty - y * tx)
+    vx, vy, vz = v
+    tx, ty, tz = 2.0 * (y * vz - z * vy), 2.0 * (z * vx - x * vz), 2.0 * (x * vy - y * vx)
+    return (vx + w * tx + y * tz - z * ty, vy + w * ty + z * tx - x * tz, vz + w * tz + x * ty - y * tx)
 
 
 @jitable
 def to_body(q: Quat, v: Vec) -> Vec:
+    """R(q)^T v: a world-frame vector in the body frame."""
+    # Negating w gives the negative of the conjugate, which is the same rotation as the conjugate.
     return to_world((q[0], q[1], q[2], -q[3]), v)
 
 
 @jitable
 def quat_multiply(p: Quat, q: Quat) -> Quat:
+    """The Hamilton product p q."""
     return (
         p[3] * q[0] + p[0] * q[3] + p[1] * q[2] - p[2] * q[1],
         p[3] * q[1] - p[0] * q[2] + p[1] * q[3] + p[2] * q[0],
@@ -106,8 +123,8 @@ def normalize(q: Quat) -> Quat:
 @jitable
 def rotate_by(q: Quat, angle: Vec) -> Quat:
     """`q` after a small rotation about its own axes, in radians."""
-    half = 0.5 + dot(angle, angle) / 24.0  # tan(a / 2) / a, to third order
-    return normalize(quat_multiply(q, (angle[0] * half, angle[1] * half, angle[2] * half, 1.0)))
+    factor = 0.5 + dot(angle, angle) / 24.0  # the Taylor series of tan(a / 2) / a, where a is the angle's size
+    return normalize(quat_multiply(q, (angle[0] * factor, angle[1] * factor, angle[2] * factor, 1.0)))
 
 
 @jitable
@@ -115,27 +132,33 @@ def rotation_between(p: Quat, q: Quat) -> Vec:
     """The shortest rotation from `p` to `q`, about the axes of `p`, in radians."""
     x, y, z, w = quat_multiply((p[0], p[1], p[2], -p[3]), q)
     sine = math.sqrt(x * x + y * y + z * z)
-    factor = 2.0 * math.atan2(sine, abs(w)) / sine if sine > 1e-12 else 2.0
+    factor = 2.0 * math.atan2(sine, abs(w)) / sine if sine > _TINY_SINE else 2.0
     return scale((x, y, z), factor if w >= 0.0 else -factor)
 
 
 @jitable
 def from_euler(roll: float, pitch: float, yaw: float) -> Quat:
+    """The attitude after turning by `yaw`, then `pitch`, then `roll`, each about the body's own axis."""
     about_z = (0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2))
     about_y = (0.0, math.sin(pitch / 2), 0.0, math.cos(pitch / 2))
-    return quat_multiply(quat_multiply(about_z, about_y), (math.sin(roll / 2), 0.0, 0.0, math.cos(roll / 2)))
+    about_x = (math.sin(roll / 2), 0.0, 0.0, math.cos(roll / 2))
+    return quat_multiply(quat_multiply(about_z, about_y), about_x)
 
 
 @jitable
 def yaw_of(q: Quat) -> float:
+    """The heading, anticlockwise from east."""
     x, y, z, w = q
     return math.atan2(2.0 * (w * z + x * y), 1.0 - 2.0 * (y * y + z * z))
 
 
 @jitable
 def to_euler(q: Quat) -> Vec:
+    """Roll, pitch and yaw, as `from_euler` takes them. A positive pitch is nose down."""
     up = to_body(q, UP)
-    return (math.atan2(up[1], up[2]), math.asin(min(1.0, max(-1.0, -up[0]))), yaw_of(q))
+    roll = math.atan2(up[1], up[2])
+    pitch = math.asin(clamp(-up[0], 1.0))
+    return (roll, pitch, yaw_of(q))
 
 
 @jitable
@@ -145,7 +168,8 @@ def wrap_angle(angle: float) -> float:
 
 
 def ned_to_enu(point: Vec) -> Vec:
-    return (point[1], point[0], 0.0 - point[2])
+    north, east, down = point
+    return (east, north, 0.0 - down)  # a plain minus would turn a depth of 0 into -0.0
 
 
 def compass_to_enu(heading: float) -> float:

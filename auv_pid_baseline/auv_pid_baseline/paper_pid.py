@@ -1,7 +1,11 @@
 """The PID of Sola, Le Chenadec and Clement 2022, with its published gains for the RexROV 2.
 
-It works on unfiltered measurements, has no anti-windup, and chases a point that moves along the
-leg at 1 m/s. It is the paper's baseline, not something to fly.
+    tau = KP e + KD e' + KI integral(e)
+    u   = pinv(B) tau
+
+e is the error of the pose from a target that moves along the leg, and e' is the error of the twist. Both are in the
+body frame. The law works on unfiltered measurements and has no anti-windup. It is the paper's baseline, not something
+to fly.
 """
 
 import math
@@ -23,16 +27,21 @@ from auv_core.frames import (
     vec_at,
     wrap_angle,
 )
-from auv_core.guidance.reference import END, HEADING, SPEED, START
+from auv_core.guidance.reference import END, HEADING, SPEED, START, ends_of, starts_of
 from auv_core.kernel import Row, Rows, kernel
 from auv_core.state import ATTITUDE, POSITION, RATE, VELOCITY
+from auv_core.vehicle.dynamics import ROTATION, TRANSLATION
 from auv_core.vehicle.underwater import Vehicle
 
+# The published gains, in SI units: one for the three forces, then one for the three torques.
 KP = np.repeat([11993.888, 19460.069], 3)
 KD = np.repeat([9077.459, 18880.925], 3)
 KI = np.repeat([321.417, 2096.951], 3)
-MAX_WRENCH = 5000.0
-MAX_SPEED = 1.0
+MAX_WRENCH = 5000.0  # N or N m, on each axis
+MAX_SPEED = 1.0  # m/s, of the target
+
+_MIN_MASS, _MAX_MASS = 1000.0, 3000.0  # kg; the gains are fixed, so they suit only a vehicle about as heavy as theirs
+_TINY = 1e-9  # m; keeps a leg of no length from dividing by zero
 
 
 class PaperPid:
@@ -40,41 +49,47 @@ class PaperPid:
     filtered = False
 
     def __init__(self, vehicle: Vehicle, count: int = 1) -> None:
-        if not 1000 < vehicle.mass < 3000:
+        if not _MIN_MASS < vehicle.mass < _MAX_MASS:
             raise InputError(f"paper-pid has the RexROV 2's fixed gains, which do not suit {vehicle.name}")
-        self._inverse = np.linalg.pinv(vehicle.allocation).T
-        self._errors = np.zeros((count, 12))
+        self._pseudoinverse = np.linalg.pinv(vehicle.allocation).T  # transposed, to multiply rows
+        self._pose_error = np.zeros((count, 6))
+        self._twist_error = np.zeros((count, 6))
         self._integral = np.zeros((count, 6))
-        self._legs = np.zeros((count, 6))
-        self._clock = np.zeros(count)
+        self._leg = np.zeros((count, 6))  # the start and the end of the last reference
+        self._time_on_leg = np.zeros(count)
 
     def reset(self) -> None:
         self._integral[:] = 0.0
 
     def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
-        same_leg = (self._legs == reference[:, :6]).all(1)
-        self._clock = np.where(same_leg, self._clock + dt, 0.0)
-        self._legs[:] = reference[:, :6]
-        _errors(self._errors, np.nan_to_num(state), reference, self._clock)
-        pose, twist = self._errors[:, :6], self._errors[:, 6:]
-        self._integral += pose * dt
-        wrench = np.clip(KP * pose + KD * twist + KI * self._integral, -MAX_WRENCH, MAX_WRENCH)
-        return np.asarray(wrench @ self._inverse)
+        leg = np.concatenate([starts_of(reference), ends_of(reference)], axis=1)
+        self._time_on_leg = np.where((leg == self._leg).all(1), self._time_on_leg + dt, 0.0)
+        self._leg = leg
+        _tracking_errors(self._pose_error, self._twist_error, np.nan_to_num(state), reference, self._time_on_leg)
+        self._integral += self._pose_error * dt
+        tau = KP * self._pose_error + KD * self._twist_error + KI * self._integral
+        return np.asarray(np.clip(tau, -MAX_WRENCH, MAX_WRENCH) @ self._pseudoinverse)
 
 
-@kernel(outputs=1)
-def _errors(errors: Rows, measured: Rows, reference: Rows, clock: Row) -> None:
-    for i in range(len(errors)):
-        out, state, leg = errors[i], measured[i], reference[i]
+@kernel(outputs=2)
+def _tracking_errors(pose_errors: Rows, twist_errors: Rows, states: Rows, references: Rows, times_on_leg: Row) -> None:
+    for i in range(len(states)):
+        state, reference = states[i], references[i]
         q = normalize(quat_at(state, ATTITUDE))
-        span = sub(vec_at(leg, END), vec_at(leg, START))
-        extent, speed = norm(span), min(leg[SPEED], MAX_SPEED)
-        tangent = scale(span, 1.0 / max(extent, 1e-9))
-        target = add_scaled(vec_at(leg, START), tangent, min(speed * clock[i], extent))
-        velocity = scale(tangent, speed if speed * clock[i] < extent else 0.0)
-        heading = math.atan2(span[1], span[0]) if math.isnan(leg[HEADING]) else leg[HEADING]
+
+        # The target leaves the leg's start when the leg is given, and stops at its end. It is level, and faces along
+        # the leg unless the reference has a heading.
+        span = sub(vec_at(reference, END), vec_at(reference, START))
+        length = norm(span)
+        tangent = scale(span, 1.0 / max(length, _TINY))
+        speed = min(reference[SPEED], MAX_SPEED)
+        travelled = speed * times_on_leg[i]
+        target = add_scaled(vec_at(reference, START), tangent, min(travelled, length))
+        target_velocity = scale(tangent, speed if travelled < length else 0.0)
+        target_yaw = math.atan2(span[1], span[0]) if math.isnan(reference[HEADING]) else reference[HEADING]
+
         roll, pitch, yaw = to_euler(q)
-        set_vec(out, 0, to_body(q, sub(target, vec_at(state, POSITION))))
-        set_vec(out, 3, (-roll, -pitch, wrap_angle(heading - yaw)))
-        set_vec(out, 6, sub(to_body(q, velocity), vec_at(state, VELOCITY)))
-        set_vec(out, 9, scale(vec_at(state, RATE), -1.0))
+        set_vec(pose_errors[i], TRANSLATION, to_body(q, sub(target, vec_at(state, POSITION))))
+        set_vec(pose_errors[i], ROTATION, (-roll, -pitch, wrap_angle(target_yaw - yaw)))
+        set_vec(twist_errors[i], TRANSLATION, sub(to_body(q, target_velocity), vec_at(state, VELOCITY)))
+        set_vec(twist_errors[i], ROTATION, scale(vec_at(state, RATE), -1.0))

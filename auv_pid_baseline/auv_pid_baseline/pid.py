@@ -1,157 +1,163 @@
-"""A filtered line-of-sight PID with feed-forward and thrust allocation.
+"""A line-of-sight PID with model-based feed-forward and thrust allocation.
 
-The gains are accelerations in the vehicle's time scale T, so one set suits any vehicle file. The
-feed-forward is the vehicle's model plus the filter's disturbance, which is quicker than an
-integral and cannot wind up past the thrust that was really applied. The integral removes the rest.
+From the state filter's eta = (p, q), nu = (v, w) and disturbance d, each decision computes:
+
+    guidance          v_d, e_p = the desired velocity and the cross-track error
+    translation       v'  = R(q)^T (ki integral(R(q) (v_d - v)) + kp e_p) + kd (v_d - v) - w x v
+    feed_forward      f   = D(nu) nu - M d on the translations, partly low-passed
+    attitude          w'  = PD on the tilt and on the heading error
+    inverse_dynamics  tau = M nu' + C(nu) nu + f + the net weight, less a part of the disturbance's torque
+    allocation        u   = the thrust within limits that comes nearest to tau
+
+The module of each name gives its equations in full, in the notation of `auv_core.vehicle.dynamics`.
 """
 
-import math
 from collections.abc import Collection
-from functools import cache
 
 import numpy as np
 
 from auv_core.arrays import Array, Mask
 from auv_core.control.allocation import Allocator
-from auv_core.frames import (
-    UP,
-    add,
-    add_scaled,
-    cross,
-    dot,
-    limit_norm,
-    norm,
-    quat_at,
-    scale,
-    set_vec,
-    sub,
-    to_body,
-    to_world,
-    vec_at,
-    wrap_angle,
-    yaw_of,
-)
+from auv_core.frames import UP, norm, quat_at, scale, set_vec, to_body, to_world, vec_at
 from auv_core.guidance.line_of_sight import line_of_sight
-from auv_core.guidance.reference import DEPTH_ONLY, HEADING
+from auv_core.guidance.reference import DEPTH_ONLY, START
 from auv_core.kernel import Row, Rows, kernel
-from auv_core.settings import Settings, setting
-from auv_core.state import ATTITUDE, DISTURBANCE, POSITION, RATE, VELOCITY
+from auv_core.state import ANGULAR_DISTURBANCE, ATTITUDE, LINEAR_DISTURBANCE, POSITION, RATE, VELOCITY
 from auv_core.vehicle import dynamics
 from auv_core.vehicle.underwater import AXES, Vehicle
+from auv_pid_baseline import attitude, feed_forward, inverse_dynamics, translation
+from auv_pid_baseline.gains import Gains, pack_gains, unpack_gains
 
+__all__ = ["Gains", "Pid"]
 
-class Gains(Settings):
-    kp: float = setting(0.7, "On the distance from the track, beyond what guidance asks.", "1/T^2", ge=0, le=20)
-    ki: float = setting(0.22, "On the integral of the velocity error.", "1/T^2", ge=0, le=10)
-    kd: float = setting(1.15, "On the velocity error.", "1/T", gt=0, le=20)
-    heading_kp: float = setting(2.3, "On the heading error.", "1/T^2", ge=0, le=50)
-    heading_kd: float = setting(2.0, "On the turn rate.", "1/T", ge=0, le=20)
-    level_kp: float = setting(2.3, "On roll and pitch.", "1/T^2", ge=0, le=50)
-    level_kd: float = setting(2.4, "On the roll and pitch rates.", "1/T", ge=0, le=20)
-    feed_forward: float = setting(0.48, "The share of drag and current that is cancelled at once.", ge=0, le=1)
-    torque_feed_forward: float = setting(0.65, "The share of unexplained torque that is cancelled.", ge=0, le=1)
+_MAX_STEP = 0.5  # s; a gap in the odometry is not integrated as if one error had lasted throughout
+
+# Of the vehicle's speed scale. Below this desired speed the direction of travel fades out, so that the allocator gives
+# up no direction of a hold.
+_TRACK_FADE_SPEED = 0.1
 
 
 class Pid:
+    """Controls `count` vehicles. `wrench` is the last tau of each, before allocation."""
+
     period = 0.0
     filtered = True
 
     def __init__(self, vehicle: Vehicle, count: int = 1, gains: Gains | None = None) -> None:
         self.wrench = np.zeros((count, 6))
+        self._track = np.zeros((count, 3))  # the direction of travel, in the body frame
+        self._integral = np.zeros((count, 3))  # m/s^2, in the world frame
+        self._low_passed_load = np.zeros((count, 3))  # N, in the world frame
+        self._dead = np.zeros((count, vehicle.thrusters), dtype=bool)
         self._vehicle = vehicle
         self._model = dynamics.pack_models(vehicle)[0]
-        self._integral = np.zeros((count, 6))  # and the load's lasting part
-        self._track = np.zeros((count, 3))
-        self._dead = np.zeros((count, vehicle.thrusters), dtype=bool)
-        self._steers = AXES.index("sway") in Allocator(vehicle).lacking
+        self._lacks_sway = AXES.index("sway") in Allocator(vehicle).lacking
         self.tune(gains or Gains())
 
     def tune(self, gains: Gains, disabled: Collection[int] = (), limit: float = 1.0) -> None:
-        self._gains = np.array([getattr(gains, name) for name in Gains.model_fields], dtype=float)
-        self._without = cache(lambda dead: Allocator(self._vehicle, {*disabled, *dead}, limit))
+        """Set the gains, the thrusters that are not to be used, and the fraction of full thrust that may be."""
+        self._gains = pack_gains(gains)
+        self._disabled = frozenset(disabled)
+        self._thrust_limit = limit
+        self._allocators: dict[tuple[int, ...], Allocator] = {}  # for each set of dead thrusters met so far
 
     def reset(self) -> None:
-        self._integral[:] = self._dead[:] = 0
+        self._integral[:] = 0.0
+        self._low_passed_load[:] = 0.0
+        self._dead[:] = False
 
     def avoid(self, thrusters: Mask) -> None:
         self._dead[:] = thrusters
 
     def allocator(self, row: int = 0) -> Allocator:
-        """That vehicle's, which leaves out the thrusters found dead."""
-        return self._without(tuple(self._dead[row].nonzero()[0].tolist()))
+        """That vehicle's allocator, which leaves out the thrusters that are disabled or were found dead."""
+        dead = tuple(self._dead[row].nonzero()[0].tolist())
+        if dead not in self._allocators:
+            self._allocators[dead] = Allocator(self._vehicle, self._disabled.union(dead), self._thrust_limit)
+        return self._allocators[dead]
 
     def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
-        _wrench(
-            self.wrench, self._track, self._integral, state, reference, min(dt, 0.5),
-            self._gains, self._model, self._vehicle.scales, self._steers,
-        )  # fmt: skip
-        kinds, thrust = self._dead @ (1 << np.arange(applied.shape[1])), np.empty_like(applied)
-        for kind in set(kinds.tolist()):
-            rows = kinds == kind
-            thrust[rows] = self.allocator(int(rows.argmax())).allocate(self.wrench[rows], self._track[rows])
+        _control(
+            self.wrench,
+            self._track,
+            self._integral,
+            self._low_passed_load,
+            state,
+            reference,
+            min(dt, _MAX_STEP),
+            self._gains,
+            self._model,
+            self._vehicle.scales,
+            self._lacks_sway,
+        )
+        return self._allocate()
+
+    def _allocate(self) -> Array:
+        """The thrust for `wrench`. Vehicles that have the same dead thrusters are allocated as one batch."""
+        if not self._dead.any():
+            return self.allocator().allocate(self.wrench, self._track)
+        thrust = np.empty(self._dead.shape)
+        bit_masks = self._dead @ (1 << np.arange(self._vehicle.thrusters))
+        for bit_mask in set(bit_masks.tolist()):
+            rows = np.flatnonzero(bit_masks == bit_mask)
+            thrust[rows] = self.allocator(rows[0]).allocate(self.wrench[rows], self._track[rows])
         return thrust
 
 
-@kernel(outputs=3)
-def _wrench(
-    wrench: Rows, track: Rows, integral: Rows, estimate: Rows, reference: Rows, dt: float,
-    gains: Row, model: Row, scales: Row, steers: bool,
-) -> None:  # fmt: skip
-    length, speed, time = vec_at(scales, 0)
-    kp, ki, kd = gains[0] / time**2, gains[1] / time**2, gains[2] / time
-    heading_kp, heading_kd = gains[3] / time**2, gains[4] / time
-    level_kp, level_kd = gains[5] / time**2, gains[6] / time
-    for i in range(len(wrench)):
-        state, leg = estimate[i], reference[i]
-        q, v, w = quat_at(state, ATTITUDE), vec_at(state, VELOCITY), vec_at(state, RATE)
-        up, position = to_body(q, UP), vec_at(state, POSITION)
-        if leg[DEPTH_ONLY]:
-            position = (leg[0], leg[1], position[2])
-        wanted, miss, tangent = line_of_sight(position, leg, scales)
-        miss = limit_norm(miss, 0.25 * length)
-        wanted = to_body(q, wanted)
-        error = limit_norm(sub(wanted, v), 0.6 * speed)
-        # Anti-windup: the load is fed forward, so the integral only makes up lost ground, and is kept small.
-        lost = to_world(q, error)
-        if norm(wanted) > 0.8 * speed:  # flat out, ground lost along the track cannot be made up
-            lost = add_scaled(lost, tangent, -dot(lost, tangent))
-        total = limit_norm(add_scaled(vec_at(integral[i], 0), lost, ki * dt), 0.05 * speed / time)
-        set_vec(integral[i], 0, total)
-        linear = add_scaled(to_body(q, add_scaled(total, miss, kp)), error, kd)
-        linear = sub(linear, cross(w, v))
+@kernel(outputs=4)
+def _control(
+    wrenches: Rows,
+    tracks: Rows,
+    integrals: Rows,
+    low_passed_loads: Rows,
+    estimates: Rows,
+    references: Rows,
+    dt: float,
+    gains_row: Row,
+    model: Row,
+    scales: Row,
+    lacks_sway: bool,
+) -> None:
+    length_scale, speed_scale, time_scale = vec_at(scales, 0)
+    gains = unpack_gains(gains_row, time_scale)
+    for i in range(len(wrenches)):
+        estimate, reference = estimates[i], references[i]
+        q, v, w = quat_at(estimate, ATTITUDE), vec_at(estimate, VELOCITY), vec_at(estimate, RATE)
+        up = to_body(q, UP)
 
-        pushed, twisted = dynamics.matrix_times(
-            model, dynamics.MASS, vec_at(state, DISTURBANCE), vec_at(state, DISTURBANCE + 3)
+        # Guidance. When only the depth can be trusted, the vehicle is taken to be above or below the leg's start.
+        p = vec_at(estimate, POSITION)
+        if reference[DEPTH_ONLY]:
+            start = vec_at(reference, START)
+            p = (start[0], start[1], p[2])
+        world_velocity, cross_track_error, tangent = line_of_sight(p, reference, scales)
+        v_d = to_body(q, world_velocity)
+
+        # The translation loop.
+        e_v = translation.velocity_error(v_d, v, speed_scale)
+        integral = translation.update_integral(integrals[i], e_v, q, v_d, tangent, dt, gains, speed_scale, time_scale)
+        v_dot = translation.linear_acceleration(cross_track_error, e_v, integral, q, v, w, gains, length_scale)
+
+        # The load feed-forward.
+        disturbance_force, disturbance_torque = dynamics.matrix_times(
+            model, dynamics.MASS, vec_at(estimate, LINEAR_DISTURBANCE), vec_at(estimate, ANGULAR_DISTURBANCE)
         )
-        # Model drag less the disturbance is the true load, however wrong the model; neither is safe
-        # to cancel without the other. Part is cancelled at once, and the rest as it proves to last.
-        load, lasting = to_world(q, sub(dynamics.damping(model, 0, v), pushed)), vec_at(integral[i], 3)
-        lasting = add_scaled(lasting, sub(load, lasting), dt / (dt + 2.0 * time))
-        # Anti-windup: a load that vanishes, as when a snagged vehicle comes free, is not held on to.
-        lasting = limit_norm(lasting, norm(load) + 0.04 * model[dynamics.MASS] * speed / time)
-        set_vec(integral[i], 3, lasting)
-        load = to_body(q, add_scaled(lasting, sub(load, lasting), gains[7]))
+        load = feed_forward.estimate_load(model, q, v, disturbance_force)
+        low_passed = feed_forward.low_pass_load(low_passed_loads[i], load, dt, model, speed_scale, time_scale)
+        f = feed_forward.feed_forward_force(load, low_passed, q, gains)
 
-        heading = leg[HEADING]
-        if math.isnan(heading) and math.hypot(tangent[0], tangent[1]) > 0.1:
-            heading = math.atan2(tangent[1], tangent[0])
-        off = 0.0 if math.isnan(heading) else min(1.0, max(-1.0, wrap_angle(heading - yaw_of(q))))
-        if steers:  # with no sway, the only way sideways is to point there
-            ahead, aside = kd * wanted[0], linear[1] + load[1] * model[dynamics.INVERSE + 7]
-            need = min(1.0, math.hypot(ahead, aside) * time / (0.1 * speed))
-            off = need * min(1.0, max(-1.0, math.atan2(aside, ahead)))
-        turning = dot(w, up)
-        lean = cross(UP, up) if up[2] > 0.0 else limit_norm(scale(cross(UP, up), 1e6), 1.0)
-        angular = add_scaled(scale(lean, level_kp), add_scaled(w, up, -turning), -level_kd)
-        angular = add_scaled(angular, up, heading_kp * off - heading_kd * turning)
+        # The attitude loop.
+        if lacks_sway:
+            e_psi = attitude.steering_heading_error(v_d, v_dot, f, model, gains, speed_scale, time_scale)
+        else:
+            e_psi = attitude.reference_heading_error(q, reference, tangent)
+        w_dot = attitude.angular_acceleration(e_psi, up, w, gains)
 
-        force, torque = dynamics.matrix_times(model, dynamics.MASS, linear, angular)
-        inertial, munk = dynamics.coriolis(model, v, w)
-        static, _ = dynamics.restoring(model, q, 1.0)
-        force = add(force, sub(add(inertial, load), static))
-        torque = add_scaled(add(torque, munk), twisted, -gains[8])
-        if leg[DEPTH_ONLY]:
-            force = scale(up, to_world(q, force)[2])
-        set_vec(wrench[i], 0, force)
-        set_vec(wrench[i], 3, torque)
-        set_vec(track[i], 0, scale(wanted, 1.0 / max(norm(wanted), 0.1 * speed)))
+        # The wrench. When only the depth can be trusted, only the vertical part of the force is kept.
+        force, torque = inverse_dynamics.model_based_wrench(model, q, v, w, v_dot, w_dot, f, disturbance_torque, gains)
+        if reference[DEPTH_ONLY]:
+            _, _, vertical_force = to_world(q, force)
+            force = scale(up, vertical_force)
+        set_vec(wrenches[i], dynamics.TRANSLATION, force)
+        set_vec(wrenches[i], dynamics.ROTATION, torque)
+        set_vec(tracks[i], 0, scale(v_d, 1.0 / max(norm(v_d), _TRACK_FADE_SPEED * speed_scale)))

@@ -1,8 +1,28 @@
-"""The state filter: smooth pose and twist with no lag, and the disturbance that the model misses.
+"""The state filter: a smooth pose and twist with no lag, and the disturbance that the vehicle's model misses.
 
-It predicts with the vehicle's model and the thrust that was really commanded, then corrects with
-two Kalman filters of (position, velocity, disturbance): one for the three translations and one for
-the three rotations. The disturbance takes up currents, ballast and weak thrusters.
+It estimates eta = (p, q), nu = (v, w) and a disturbance d, in the notation of `auv_core.vehicle.dynamics`.
+
+Predict, from the thrust u that was really commanded:
+
+    p'  = R(q) v
+    q'  = q (w, 0) / 2
+    nu' = M^-1 (B u - C(nu) nu - D(nu) nu - g(eta)) + d
+    d'  = 0
+
+Here nu is over the ground, so d takes up currents as well as ballast and weak thrusters. The linear disturbance is
+constant in the world frame, as a current or a buoyancy error is. The angular one is constant in the body frame.
+
+Correct, with the Kalman gains of `auv_core.estimation.kalman`:
+
+                              position innovation              velocity innovation
+    translation, world frame  p_measured - p                   R(q) (v_measured - v)
+    rotation, body frame      the rotation from q to measured  w_measured - w
+
+A position innovation too large to be motion is a jump: the navigation filter has corrected itself. Then p takes the
+measured value, and the velocity and the disturbance see no position innovation. Controllers are given p less an
+offset that starts as the jump and decays, so that the thrust does not jump too.
+
+L, V and T are the vehicle's length, speed and time scales. Stored policies were trained on this filter's output.
 """
 
 import math
@@ -10,6 +30,7 @@ import math
 import numpy as np
 
 from auv_core.arrays import Array, Mask
+from auv_core.estimation import kalman
 from auv_core.frames import (
     ZERO,
     Quat,
@@ -34,202 +55,287 @@ from auv_core.frames import (
     yaw_of,
 )
 from auv_core.kernel import Row, Rows, jitable, kernel
-from auv_core.state import ATTITUDE, DISTURBANCE, ESTIMATE_SIZE, POSITION, RATE, STATE_SIZE, VELOCITY
+from auv_core.state import (
+    ANGULAR_DISTURBANCE,
+    ATTITUDE,
+    ESTIMATE_SIZE,
+    LINEAR_DISTURBANCE,
+    POSITION,
+    RATE,
+    STATE_SIZE,
+    VELOCITY,
+    estimates_at_rest,
+)
 from auv_core.vehicle import dynamics
 from auv_core.vehicle.underwater import Vehicle
 
-# The memory row: the true position, the part of past jumps not yet passed on, the linear
-# disturbance in the world frame, the upper triangles of both covariances, and whether it has begun.
-_ANCHOR, _EASING, _PUSH, _LINEAR, _ANGULAR, _STARTED = 0, 3, 6, 9, 15, 21
+MAX_GAP = 1.0  # s; a prediction over a longer gap is not trusted, so the filter restarts from the next measurement
 
-MAX_GAP = 1.0  # s; after a longer silence the filter starts from the next measurement
+# The standard deviations of one measurement. They are tuned: larger values give a smoother and slower estimate.
+_POSITION_NOISE = 0.06  # L
+_VELOCITY_NOISE = 0.04  # V
+_ATTITUDE_NOISE = 0.1  # rad
+_RATE_NOISE = 0.1  # rad/T
 
-Cov = tuple[float, float, float, float, float, float]  # pp, pv, pd, vv, vd, dd
+# The square roots of the process noise densities, also tuned. The acceleration noise is the model's error from moment
+# to moment. The jerk noise is how quickly the disturbance drifts: more finds a current sooner, but with more noise.
+_LINEAR_ACCELERATION_NOISE = 0.02  # V/T^0.5
+_LINEAR_JERK_NOISE = 0.12  # V/T^1.5
+_ANGULAR_ACCELERATION_NOISE = 0.06  # rad/T^1.5
+_ANGULAR_JERK_NOISE = 0.35  # rad/T^2.5
+_TYPICAL_SPEED = 0.4  # V; the default cruise speed, at which the drag's slope is taken
+
+# An innovation is a jump if it is beyond what noise and motion since the last measurement could explain.
+_POSITION_JUMP = 0.25  # L, about four standard deviations; travel at V is added to it
+_ATTITUDE_JUMP = 0.6  # rad, six standard deviations; turning at the rate below is added to it
+_ATTITUDE_JUMP_RATE = 2.0  # rad/T
+_JUMP_DECAY_TIME = 3.0  # T; longer is gentler on the thrusters, and leaves the vehicle off its track for longer
+
+_MAX_INTEGRATION_STEP = 0.125  # T; short beside the vehicle's response, and long enough to keep the steps few
+
+# Far beyond what a vehicle does. These bounds only keep the estimate finite when the odometry is absurd.
+_MAX_SPEED = 5.0  # V
+_MAX_RATE = 10.0  # rad/T
+_MAX_LINEAR_DISTURBANCE = 10.0  # V/T
+_MAX_ANGULAR_DISTURBANCE = 30.0  # rad/T^2
+
+# Offsets in a memory row, which holds what the filter needs besides the estimate. Its vectors are in the world frame.
+_ANCHORED_POSITION = 0  # m; p, with every jump applied in full
+_JUMP_OFFSET = _ANCHORED_POSITION + 3  # m; the part of past jumps that controllers have not yet been given
+_WORLD_DISTURBANCE = _JUMP_OFFSET + 3  # m/s^2; the linear disturbance
+_TRANSLATION_COVARIANCE = _WORLD_DISTURBANCE + 3
+_ROTATION_COVARIANCE = _TRANSLATION_COVARIANCE + kalman.COVARIANCE_SIZE
+_INITIALIZED = _ROTATION_COVARIANCE + kalman.COVARIANCE_SIZE  # 1 after the first measurement
+_MEMORY_SIZE = _INITIALIZED + 1
 
 
 class StateFilter:
-    """Filters `count` vehicles. A measurement is a state row; a NaN twist is estimated instead.
+    """Filters `count` vehicles. A measurement is a state row; a twist that is NaN is estimated from the poses.
 
-    With `compass_only` it reads the position and the heading, and leaves roll and pitch to the model.
+    With `compass_only` it reads only the position and the heading, and leaves roll and pitch to the model.
     """
 
     def __init__(self, vehicle: Vehicle, count: int = 1, bandwidth: float = 1.0, compass_only: bool = False) -> None:
-        self._compass_only = compass_only
-        self.estimate = np.zeros((count, ESTIMATE_SIZE))
-        self.estimate[:, ATTITUDE + 3] = 1.0
-        self._memory = np.zeros((count, _STARTED + 1))
+        self.estimate = estimates_at_rest(count)
+        self._memory = np.zeros((count, _MEMORY_SIZE))
         self._vehicle = vehicle
+        self._compass_only = compass_only
         self._model = dynamics.pack_models(vehicle)[0]
-        self._columns = vehicle.allocation.T.ravel()
+        self._allocation_columns = vehicle.allocation.T.ravel()
         self.tune(bandwidth)
 
     def tune(self, bandwidth: float) -> None:
-        """Above 1 it follows the measurements more closely; below 1 it is smoother."""
-        length, speed, time = self._vehicle.scales
-        period, trust = self._vehicle.odometry_period, bandwidth**4
-        # The more a vehicle's motion hangs on its drag, the figure least well known, the less the model is trusted.
-        slope = self._vehicle.linear_damping + 0.8 * speed * self._vehicle.quadratic_damping
-        doubt = max(1.0, time * slope[0] / self._vehicle.total_mass[0, 0])
-        # Each group: the noise densities of position, velocity, acceleration and jerk.
-        linear = [0.06 * length, 0.04 * speed, 0.02 * doubt * speed / time**0.5, 0.12 * doubt * speed / time**1.5]
-        angular = [0.1, 0.1 / time, 0.06 / time**0.5 / time, 0.35 / time**1.5 / time]
-        self._noise = np.square([linear, angular]) * [period, period, trust, trust]
+        """Above 1 the estimate follows the measurements more closely; below 1 it is smoother."""
+        length_scale, speed_scale, time_scale = self._vehicle.scales
+        model_uncertainty = _model_uncertainty(self._vehicle)
+        translation = kalman.noise_densities(
+            position=_POSITION_NOISE * length_scale,
+            velocity=_VELOCITY_NOISE * speed_scale,
+            acceleration=_LINEAR_ACCELERATION_NOISE * model_uncertainty * speed_scale / time_scale**0.5,
+            jerk=_LINEAR_JERK_NOISE * model_uncertainty * speed_scale / time_scale**1.5,
+            period=self._vehicle.odometry_period,
+            bandwidth=bandwidth,
+        )
+        rotation = kalman.noise_densities(
+            position=_ATTITUDE_NOISE,
+            velocity=_RATE_NOISE / time_scale,
+            acceleration=_ANGULAR_ACCELERATION_NOISE / time_scale**0.5 / time_scale,
+            jerk=_ANGULAR_JERK_NOISE / time_scale**1.5 / time_scale,
+            period=self._vehicle.odometry_period,
+            bandwidth=bandwidth,
+        )
+        self._translation_noise = np.array(translation)
+        self._rotation_noise = np.array(rotation)
 
     @property
     def anchored_position(self) -> Array:
-        """The position with every correction applied in full; `estimate` eases into them."""
-        return self._memory[:, _ANCHOR : _ANCHOR + 3]
+        """The position with every jump applied in full. The position in `estimate` approaches it gradually."""
+        return self._memory[:, _ANCHORED_POSITION : _ANCHORED_POSITION + 3]
 
     def restart(self, rows: Mask, measured: Array) -> None:
-        """Start those rows afresh from their measurements."""
-        idle = np.zeros((len(rows), self._vehicle.thrusters))
-        self.update(np.where(rows[:, None], measured, np.nan), idle, np.zeros(len(rows)))
+        """Start those rows afresh from their measurements, and leave the others as they are."""
+        no_thrust = np.zeros((len(rows), self._vehicle.thrusters))
+        self.update(np.where(rows[:, None], measured, np.nan), no_thrust, np.zeros(len(rows)))
 
     def update(self, measured: Array, thrust: Array, dt: Array) -> Array:
-        """Advance each row by its `dt` under `thrust`. A row whose position is NaN only predicts."""
+        """Advance each row by its `dt` (s) under its `thrust` (N), correct it, and return the estimates.
+
+        A row whose measured position is NaN is only predicted, and its covariances stay as they are. A row whose `dt`
+        is 0 or over `MAX_GAP` restarts.
+        """
         if self._compass_only:
             measured = measured.copy()
-            _keep_heading(measured, self.estimate, dt)
+            _reduce_to_compass(measured, self.estimate, dt)
         _update(
-            self.estimate, self._memory, measured, thrust, dt,
-            self._model, self._columns, self._noise, self._vehicle.scales,
-        )  # fmt: skip
+            self.estimate,
+            self._memory,
+            measured,
+            thrust,
+            dt,
+            self._model,
+            self._allocation_columns,
+            self._translation_noise,
+            self._rotation_noise,
+            self._vehicle.scales,
+        )
         return self.estimate
 
 
+def _model_uncertainty(vehicle: Vehicle) -> float:
+    """A factor of at least 1 on the linear process noise.
+
+    Drag is the least well known part of a model. The more of its speed a vehicle loses to drag in one time scale, the
+    less its model is trusted.
+    """
+    drag_slope = vehicle.linear_damping[0] + 2 * _TYPICAL_SPEED * vehicle.speed_scale * vehicle.quadratic_damping[0]
+    return max(1.0, vehicle.time_scale * drag_slope / vehicle.total_mass[0, 0])
+
+
 @kernel(outputs=1)
-def _keep_heading(measured: Rows, estimate: Rows, steps: Row) -> None:
-    """Give each measurement the roll and pitch that are expected of it, and no twist."""
-    for i in range(len(measured)):
-        seen, dt = measured[i], steps[i]
-        roll, pitch, _ = to_euler(rotate_by(quat_at(estimate[i], ATTITUDE), scale(vec_at(estimate[i], RATE), dt)))
-        known = 1.0 if 0.0 < dt <= MAX_GAP else 0.0
-        set_quat(seen, ATTITUDE, from_euler(known * roll, known * pitch, yaw_of(quat_at(seen, ATTITUDE))))
-        for at in range(VELOCITY, STATE_SIZE):
-            seen[at] = math.nan
-
-
-@jitable
-def _spread(memory: Row, at: int, noise: Row, dt: float) -> Cov:
-    pp, pv, pd = vec_at(memory, at)
-    vv, vd, dd = vec_at(memory, at + 3)
-    return (
-        pp + dt * (2.0 * pv + dt * vv),
-        pv + dt * (vv + pd + dt * vd),
-        pd + dt * vd,
-        vv + dt * (2.0 * vd + dt * dd + noise[2]),
-        vd + dt * dd,
-        dd + dt * noise[3],
-    )
-
-
-@jitable
-def _observe(c: Cov, column: Vec, total: float) -> tuple[Cov, Vec]:
-    """The covariance after one measurement, and that measurement's gains."""
-    p, v, d = column
-    a, b, e = p / total, v / total, d / total
-    return (c[0] - a * p, c[1] - a * v, c[2] - a * d, c[3] - b * v, c[4] - b * d, c[5] - e * d), (a, b, e)
-
-
-@jitable
-def _correct(memory: Row, at: int, noise: Row, dt: float, off: Vec, slip: Vec) -> tuple[Vec, Vec, Vec]:
-    """Changes of position, velocity and disturbance for errors of position (`off`) and velocity."""
-    c = _spread(memory, at, noise, dt)
-    c, gain = _observe(c, (c[0], c[1], c[2]), c[0] + noise[0] / dt)
-    dp, dv, dd = scale(off, gain[0]), scale(off, gain[1]), scale(off, gain[2])
-    if not math.isnan(slip[0]):
-        slip = sub(slip, dv)
-        c, gain = _observe(c, (c[1], c[3], c[4]), c[3] + noise[1] / dt)
-        dp, dv, dd = add_scaled(dp, slip, gain[0]), add_scaled(dv, slip, gain[1]), add_scaled(dd, slip, gain[2])
-    set_vec(memory, at, (c[0], c[1], c[2]))
-    set_vec(memory, at + 3, (c[3], c[4], c[5]))
-    return dp, dv, dd
-
-
-@jitable
-def _start(out: Row, memory: Row, seen: Row, noise: Rows, time: float) -> None:
-    for at in range(len(memory)):
-        memory[at] = 0.0
-    for at in range(ESTIMATE_SIZE):
-        out[at] = seen[at] if at < STATE_SIZE and not math.isnan(seen[at]) else 0.0
-    set_quat(out, ATTITUDE, normalize(quat_at(seen, ATTITUDE)))
-    set_vec(memory, _ANCHOR, vec_at(seen, POSITION))
-    for group in range(2):
-        at, density = _LINEAR + 6 * group, noise[group]
-        doubt = 100.0 if math.isnan(seen[VELOCITY + 3 * group]) else 10.0
-        memory[at], memory[at + 3] = 10.0 * density[0], doubt * density[1]
-        memory[at + 5] = density[3] * time
-    memory[_STARTED] = 1.0
-
-
-@jitable
-def _damped(model: Row, axis: int, v: Vec, rate: Vec, h: float) -> Vec:
-    """One step of `v`, with the drag's slope taken implicitly so that no speed makes it diverge."""
-    i, j, m = dynamics.LINEAR + axis, dynamics.QUADRATIC + axis, dynamics.INVERSE + 7 * axis
-    return (
-        v[0] + h * rate[0] / (1.0 + h * model[m] * (0.5 * model[i] + model[j] * abs(v[0]))),
-        v[1] + h * rate[1] / (1.0 + h * model[m + 7] * (0.5 * model[i + 1] + model[j + 1] * abs(v[1]))),
-        v[2] + h * rate[2] / (1.0 + h * model[m + 14] * (0.5 * model[i + 2] + model[j + 2] * abs(v[2]))),
-    )
-
-
-@jitable
-def _predict(
-    out: Row, memory: Row, model: Row, force: Vec, torque: Vec, dt: float, speed: float, time: float
-) -> tuple[Vec, Quat, Vec, Vec]:
-    p, q, v, w = vec_at(memory, _ANCHOR), quat_at(out, ATTITUDE), vec_at(out, VELOCITY), vec_at(out, RATE)
-    push, twist = vec_at(out, DISTURBANCE), vec_at(out, DISTURBANCE + 3)
-    steps = 1 + int(dt / (0.125 * time))
-    h = dt / steps
-    for _ in range(steps):
-        dv, dw = dynamics.acceleration(model, q, v, w, force, torque, 1.0)
-        v1 = limit_norm(_damped(model, 0, v, add(dv, push), h), 5.0 * speed)
-        w1 = limit_norm(_damped(model, 3, w, add(dw, twist), h), 10.0 / time)
-        p = add_scaled(p, to_world(q, add(v, v1)), 0.5 * h)
-        q = rotate_by(q, scale(add(w, w1), 0.5 * h))
-        v, w = v1, w1
-    return p, q, v, w
+def _reduce_to_compass(measurements: Rows, estimates: Rows, time_steps: Row) -> None:
+    """Replace each measurement's roll and pitch by those that the estimate expects, and remove its twist."""
+    for i in range(len(measurements)):
+        measured, estimate, dt = measurements[i], estimates[i], time_steps[i]
+        if 0.0 < dt <= MAX_GAP:
+            roll, pitch, _ = to_euler(rotate_by(quat_at(estimate, ATTITUDE), scale(vec_at(estimate, RATE), dt)))
+        else:
+            roll = pitch = 0.0
+        set_quat(measured, ATTITUDE, from_euler(roll, pitch, yaw_of(quat_at(measured, ATTITUDE))))
+        for column in range(VELOCITY, STATE_SIZE):
+            measured[column] = math.nan
 
 
 @kernel(outputs=2)
 def _update(
-    estimate: Rows, memories: Rows, measured: Rows, thrust: Rows, steps: Row,
-    model: Row, columns: Row, noise: Rows, scales: Row,
-) -> None:  # fmt: skip
-    length, speed, time = vec_at(scales, 0)
-    for i in range(len(estimate)):
-        out, memory, seen, dt = estimate[i], memories[i], measured[i], steps[i]
-        heard = not math.isnan(seen[POSITION])
-        if memory[_STARTED] == 0.0 or not 0.0 < dt <= MAX_GAP:
-            if heard:
-                _start(out, memory, seen, noise, time)
+    estimates: Rows,
+    memories: Rows,
+    measurements: Rows,
+    thrusts: Rows,
+    time_steps: Row,
+    model: Row,
+    allocation_columns: Row,
+    translation_noise: Row,
+    rotation_noise: Row,
+    scales: Row,
+) -> None:
+    length_scale, speed_scale, time_scale = vec_at(scales, 0)
+    for i in range(len(estimates)):
+        estimate, memory, measured, dt = estimates[i], memories[i], measurements[i], time_steps[i]
+        has_measurement = not math.isnan(measured[POSITION])
+        if memory[_INITIALIZED] == 0.0 or not 0.0 < dt <= MAX_GAP:
+            if has_measurement:
+                _initialize(estimate, memory, measured, translation_noise, rotation_noise, time_scale)
             continue
-        force, torque = dynamics.thrust_wrench(columns, thrust[i])
-        p, q, v, w = _predict(out, memory, model, force, torque, dt, speed, time)
-        push, twist = vec_at(memory, _PUSH), vec_at(out, DISTURBANCE + 3)
-        easing = scale(vec_at(memory, _EASING), 1.0 / (1.0 + dt / (3.0 * time)))
-        if heard:
-            # A jump is the navigation filter changing its mind, not motion: move the anchor alone.
-            off = sub(vec_at(seen, POSITION), p)
-            if norm(off) > 0.25 * length + speed * dt:
-                p, easing, off = vec_at(seen, POSITION), add(easing, off), ZERO
-            slip = to_world(q, sub(vec_at(seen, VELOCITY), v))
-            dp, dv, dd = _correct(memory, _LINEAR, noise[0], dt, off, slip)
-            p, v = add(p, dp), add(v, to_body(q, dv))
-            push = limit_norm(add(push, dd), 10.0 * speed / time)
 
-            off = rotation_between(q, quat_at(seen, ATTITUDE))
-            if norm(off) > 0.6 + 2.0 * dt / time:
-                q, off = normalize(quat_at(seen, ATTITUDE)), ZERO
-            dp, dv, dd = _correct(memory, _ANGULAR, noise[1], dt, off, sub(vec_at(seen, RATE), w))
-            q, w = rotate_by(q, dp), add(w, dv)
-            twist = limit_norm(add(twist, dd), 30.0 / (time * time))
-        set_vec(memory, _ANCHOR, p)
-        set_vec(memory, _EASING, easing)
-        set_vec(memory, _PUSH, push)
-        set_vec(out, POSITION, sub(p, easing))
-        set_quat(out, ATTITUDE, q)
-        set_vec(out, VELOCITY, v)
-        set_vec(out, RATE, w)
-        set_vec(out, DISTURBANCE, to_body(q, push))
-        set_vec(out, DISTURBANCE + 3, twist)
+        force, torque = dynamics.thrust_wrench(allocation_columns, thrusts[i])
+        p, q, v, w = _predict(estimate, memory, model, force, torque, dt, speed_scale, time_scale)
+        linear_disturbance = vec_at(memory, _WORLD_DISTURBANCE)
+        angular_disturbance = vec_at(estimate, ANGULAR_DISTURBANCE)
+        jump_offset = scale(vec_at(memory, _JUMP_OFFSET), 1.0 / (1.0 + dt / (_JUMP_DECAY_TIME * time_scale)))
+
+        if has_measurement:
+            # Correct the translation, in the world frame.
+            position_innovation = sub(vec_at(measured, POSITION), p)
+            if norm(position_innovation) > _POSITION_JUMP * length_scale + speed_scale * dt:
+                p = vec_at(measured, POSITION)
+                jump_offset = add(jump_offset, position_innovation)
+                position_innovation = ZERO
+            velocity_innovation = to_world(q, sub(vec_at(measured, VELOCITY), v))
+            dp, dv, dd = kalman.correct(
+                memory, _TRANSLATION_COVARIANCE, translation_noise, dt, position_innovation, velocity_innovation
+            )
+            p = add(p, dp)
+            v = add(v, to_body(q, dv))
+            linear_disturbance = limit_norm(
+                add(linear_disturbance, dd), _MAX_LINEAR_DISTURBANCE * speed_scale / time_scale
+            )
+
+            # Correct the rotation, in the body frame. A jump of attitude is passed on at once.
+            attitude_innovation = rotation_between(q, quat_at(measured, ATTITUDE))
+            if norm(attitude_innovation) > _ATTITUDE_JUMP + _ATTITUDE_JUMP_RATE * dt / time_scale:
+                q = normalize(quat_at(measured, ATTITUDE))
+                attitude_innovation = ZERO
+            rate_innovation = sub(vec_at(measured, RATE), w)
+            dq, dw, dd = kalman.correct(
+                memory, _ROTATION_COVARIANCE, rotation_noise, dt, attitude_innovation, rate_innovation
+            )
+            q = rotate_by(q, dq)
+            w = add(w, dw)
+            angular_disturbance = limit_norm(
+                add(angular_disturbance, dd), _MAX_ANGULAR_DISTURBANCE / (time_scale * time_scale)
+            )
+
+        set_vec(memory, _ANCHORED_POSITION, p)
+        set_vec(memory, _JUMP_OFFSET, jump_offset)
+        set_vec(memory, _WORLD_DISTURBANCE, linear_disturbance)
+        set_vec(estimate, POSITION, sub(p, jump_offset))
+        set_quat(estimate, ATTITUDE, q)
+        set_vec(estimate, VELOCITY, v)
+        set_vec(estimate, RATE, w)
+        set_vec(estimate, LINEAR_DISTURBANCE, to_body(q, linear_disturbance))
+        set_vec(estimate, ANGULAR_DISTURBANCE, angular_disturbance)
+
+
+@jitable
+def _initialize(
+    estimate: Row, memory: Row, measured: Row, translation_noise: Row, rotation_noise: Row, time_scale: float
+) -> None:
+    """Start from the measurement. What it does not give starts at zero."""
+    for column in range(ESTIMATE_SIZE):
+        is_measured = column < STATE_SIZE and not math.isnan(measured[column])
+        estimate[column] = measured[column] if is_measured else 0.0
+    set_quat(estimate, ATTITUDE, normalize(quat_at(measured, ATTITUDE)))
+    set_vec(memory, _ANCHORED_POSITION, vec_at(measured, POSITION))
+    set_vec(memory, _JUMP_OFFSET, ZERO)
+    set_vec(memory, _WORLD_DISTURBANCE, ZERO)
+    has_velocity = not math.isnan(measured[VELOCITY])
+    has_rate = not math.isnan(measured[RATE])
+    kalman.initialize(memory, _TRANSLATION_COVARIANCE, translation_noise, has_velocity, time_scale)
+    kalman.initialize(memory, _ROTATION_COVARIANCE, rotation_noise, has_rate, time_scale)
+    memory[_INITIALIZED] = 1.0
+
+
+@jitable
+def _predict(
+    estimate: Row, memory: Row, model: Row, force: Vec, torque: Vec, dt: float, speed_scale: float, time_scale: float
+) -> tuple[Vec, Quat, Vec, Vec]:
+    """(p, q, v, w) after `dt` seconds under the thrusters' body-frame `force` (N) and `torque` (N m)."""
+    p, q = vec_at(memory, _ANCHORED_POSITION), quat_at(estimate, ATTITUDE)
+    v, w = vec_at(estimate, VELOCITY), vec_at(estimate, RATE)
+    linear_disturbance = vec_at(estimate, LINEAR_DISTURBANCE)
+    angular_disturbance = vec_at(estimate, ANGULAR_DISTURBANCE)
+    steps = 1 + int(dt / (_MAX_INTEGRATION_STEP * time_scale))
+    h = dt / steps
+    for _ in range(steps):
+        v_dot, w_dot = dynamics.acceleration(model, q, v, w, force, torque, dynamics.FULLY_SUBMERGED)
+        v_next = _step_velocity(model, dynamics.TRANSLATION, v, add(v_dot, linear_disturbance), h)
+        v_next = limit_norm(v_next, _MAX_SPEED * speed_scale)
+        w_next = _step_velocity(model, dynamics.ROTATION, w, add(w_dot, angular_disturbance), h)
+        w_next = limit_norm(w_next, _MAX_RATE / time_scale)
+        # The pose follows the mean of the velocities before and after the step.
+        p = add_scaled(p, to_world(q, add(v, v_next)), 0.5 * h)
+        q = rotate_by(q, scale(add(w, w_next), 0.5 * h))
+        v, w = v_next, w_next
+    return p, q, v, w
+
+
+@jitable
+def _step_velocity(model: Row, axes: int, nu: Vec, nu_dot: Vec, h: float) -> Vec:
+    """Half of nu after `h` seconds, with the drag taken implicitly so that the step is stable at any speed.
+
+    On each axis this is the linearised trapezoidal rule, nu + h nu' / (1 + h M^-1 s / 2), where s is the slope of the
+    drag: the linear damping plus 2 |nu| times the quadratic.
+    """
+    linear = dynamics.LINEAR_DAMPING + axes
+    quadratic = dynamics.QUADRATIC_DAMPING + axes
+    stride = dynamics.DIAGONAL_STRIDE
+    inverse_mass = dynamics.INVERSE_MASS + stride * axes
+    x, y, z = nu
+    half_slope_x = 0.5 * model[linear] + model[quadratic] * abs(x)
+    half_slope_y = 0.5 * model[linear + 1] + model[quadratic + 1] * abs(y)
+    half_slope_z = 0.5 * model[linear + 2] + model[quadratic + 2] * abs(z)
+    return (
+        x + h * nu_dot[0] / (1.0 + h * model[inverse_mass] * half_slope_x),
+        y + h * nu_dot[1] / (1.0 + h * model[inverse_mass + stride] * half_slope_y),
+        z + h * nu_dot[2] / (1.0 + h * model[inverse_mass + 2 * stride] * half_slope_z),
+    )

@@ -1,4 +1,4 @@
-"""A thruster's bench curve, read backwards: from thrust to PWM and to electrical power."""
+"""A thruster's bench curve, inverted: from thrust in newtons to pulse width and to electrical power."""
 
 import numpy as np
 
@@ -7,23 +7,32 @@ from auv_core.vehicle.schema import Curve
 
 
 class ThrustCurve:
+    """Interpolates the curve linearly. Beyond its ends it gives the value at the end."""
+
     def __init__(self, curve: Curve) -> None:
-        pwm, thrust = np.array(curve.pwm), np.maximum.accumulate(curve.thrust)  # bench noise may dip
-        first, last = np.flatnonzero(np.array(curve.thrust) == 0)[[0, -1]]
-        self.neutral = float(pwm[first] + pwm[last]) / 2
-        self._reverse = (thrust[: first + 1], pwm[: first + 1])
-        self._forward = (thrust[last:], pwm[last:])
-        self._power = None if curve.power is None else (thrust, np.array(curve.power))
+        pwm = np.array(curve.pwm)
+        # Interpolation needs a thrust that never falls, and noise in a bench table can make it dip.
+        thrust = np.maximum.accumulate(curve.thrust)
+        dead_band = np.flatnonzero(np.array(curve.thrust) == 0)
+        first, last = dead_band[0], dead_band[-1]
+        self.neutral = float(pwm[first] + pwm[last]) / 2  # microseconds
+        self._reverse_table = (thrust[: first + 1], pwm[: first + 1])
+        self._forward_table = (thrust[last:], pwm[last:])
+        self._power_table = None if curve.power is None else (thrust, np.array(curve.power))
 
     def pwm(self, thrust: Array) -> Array:
-        """Microseconds, skipping the dead band. Stopped is neutral, never 0."""
-        moving = np.where(thrust > 0, np.interp(thrust, *self._forward), np.interp(thrust, *self._reverse))
-        return np.where(thrust == 0, self.neutral, moving)
+        """The pulse width in microseconds. It skips the dead band, and zero thrust gives the neutral width."""
+        forward = np.interp(thrust, *self._forward_table)
+        reverse = np.interp(thrust, *self._reverse_table)
+        running = np.where(thrust > 0, forward, reverse)
+        return np.where(thrust == 0, self.neutral, running)
 
     def whole_pwm(self, thrust: Array) -> Array:
-        """`pwm` as integers, for a message."""
+        """`pwm` rounded to integers, for a message."""
         return np.rint(self.pwm(thrust)).astype(int)
 
     def watts(self, thrust: Array) -> Array | None:
-        """Summed over thrusters; None if the curve has no power."""
-        return None if self._power is None else np.interp(thrust, *self._power).sum(-1)
+        """The electrical power of all thrusters together; None if the curve does not give power."""
+        if self._power_table is None:
+            return None
+        return np.interp(thrust, *self._power_table).sum(-1)

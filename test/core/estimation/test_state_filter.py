@@ -1,47 +1,74 @@
+from typing import NamedTuple
+
 import numpy as np
 import pytest
 
 from auv_core.estimation.state_filter import StateFilter
+from auv_core.state import POSITION, STATE_SIZE, VELOCITY
 from support.closed_loop import CALM, world_of
 
+POSITIONS = slice(POSITION, POSITION + 3)
+VELOCITIES = slice(VELOCITY, VELOCITY + 3)
 
-def follow(vehicle, world, seconds, alter=lambda step, measured: measured, rows=1):
-    observer, truth, estimates = StateFilter(vehicle, rows), [], []
+
+class Run(NamedTuple):
+    truth: np.ndarray  # steps x state row
+    estimates: np.ndarray  # steps x estimate row
+    state_filter: StateFilter
+
+
+def run_filter(vehicle, world, seconds, alter=lambda step, measured: measured, count=1):
+    """Drive the vehicle with sinusoidal thrust, and give `count` filters the measurements that `alter` returns."""
+    state_filter = StateFilter(vehicle, count)
+    truth, estimates = [], []
     for step in range(round(seconds / world.dt)):
         thrust = 0.25 * vehicle.max_thrust * np.sin(0.3 * step * world.dt + np.arange(vehicle.thrusters))[None]
         measured = alter(step, world.step(thrust).copy())
-        estimate = observer.update(
-            measured.repeat(rows, 0), thrust.repeat(rows, 0), np.full(rows, world.dt * bool(step))
-        )
+        dt = world.dt if step > 0 else 0.0
+        estimate = state_filter.update(measured.repeat(count, 0), thrust.repeat(count, 0), np.full(count, dt))
         truth.append(world.state[0].copy())
         estimates.append(estimate[0].copy())
-    return np.array(truth), np.array(estimates), observer
+    return Run(np.array(truth), np.array(estimates), state_filter)
 
 
-@pytest.mark.parametrize(("twist", "position", "velocity"), [(True, 0.045, 0.04), (False, 0.06, 0.09)])
+def displacement(east, north):
+    row = np.zeros(STATE_SIZE)
+    row[POSITIONS] = (east, north, 0.0)
+    return row
+
+
+@pytest.mark.parametrize(("twist", "position_limit", "velocity_limit"), [(True, 0.045, 0.04), (False, 0.06, 0.09)])
 @pytest.mark.parametrize("dt", [0.2, 0.1, 0.02])
-def test_it_beats_the_sensor_noise_with_or_without_a_twist(rexrov, dt, twist, position, velocity):
+def test_it_beats_the_sensor_noise_with_or_without_a_twist(rexrov, dt, twist, position_limit, velocity_limit):
+    """The sensors' noise is 0.076, in metres and in metres a second."""
     world = world_of(rexrov, dt=dt, twist=twist, current_speed=0.3, current_period=1000)
-    truth, estimates, _ = follow(rexrov, world, 60)
-    error = np.sqrt(((estimates[:, :13] - truth)[len(truth) // 4 :] ** 2).mean(0)) / max(1, dt / 0.1) ** 0.5
-    assert error[:3].max() < position and error[7:10].max() < velocity  # the noise is 0.076
+    truth, estimates, _ = run_filter(rexrov, world, 60)
+    settled_errors = (estimates[:, :STATE_SIZE] - truth)[len(truth) // 4 :]
+    slow_odometry_allowance = max(1, dt / 0.1) ** 0.5
+    rms_error = np.sqrt((settled_errors**2).mean(0)) / slow_odometry_allowance
+    assert rms_error[POSITIONS].max() < position_limit
+    assert rms_error[VELOCITIES].max() < velocity_limit
 
 
 def test_python_on_board_equals_the_compiled_batch(rexrov):
-    one, many = (follow(rexrov, world_of(rexrov), 10, rows=rows)[1] for rows in (1, 2))
-    np.testing.assert_allclose(one, many, atol=1e-9)
+    on_board = run_filter(rexrov, world_of(rexrov), 10, count=1)
+    compiled = run_filter(rexrov, world_of(rexrov), 10, count=2)
+    np.testing.assert_allclose(on_board.estimates, compiled.estimates, atol=1e-9)
 
 
-def test_a_position_correction_moves_the_anchor_and_nothing_else(rexrov):
-    jump = np.array([8.0, -3.0, *[0.0] * 11])
-    _, plain, _ = follow(rexrov, world_of(rexrov, **CALM), 10.2)
-    truth, jumped, observer = follow(rexrov, world_of(rexrov, **CALM), 10.2, lambda k, row: row + jump * (k >= 100))
-    np.testing.assert_allclose(jumped[:, 7:], plain[:, 7:], atol=2e-3)
-    np.testing.assert_allclose(observer.anchored_position[0], truth[-1, :3] + jump[:3], atol=0.01)
-    assert np.abs(np.diff(jumped[:, 0])).max() < 0.3
+def test_a_position_jump_is_passed_on_gradually_and_is_not_taken_for_motion(rexrov):
+    jump = displacement(8.0, -3.0)
+    steady = run_filter(rexrov, world_of(rexrov, **CALM), 10.2)
+    jumped = run_filter(rexrov, world_of(rexrov, **CALM), 10.2, lambda step, row: row + jump if step >= 100 else row)
+    np.testing.assert_allclose(jumped.estimates[:, VELOCITY:], steady.estimates[:, VELOCITY:], atol=2e-3)
+    np.testing.assert_allclose(
+        jumped.state_filter.anchored_position[0], (jumped.truth[-1] + jump)[POSITIONS], atol=0.01
+    )
+    assert np.abs(np.diff(jumped.estimates[:, POSITION])).max() < 0.3
 
 
 def test_it_keeps_its_precision_at_utm_coordinates(rexrov):
-    far = np.array([5e5, 6.7e6, *[0.0] * 11])
-    near, distant = (follow(rexrov, world_of(rexrov), 10, lambda _, row, o=o: row + o)[1] for o in (0 * far, far))
-    np.testing.assert_allclose(distant[:, :13] - far, near[:, :13], atol=1e-6)
+    origin = displacement(5e5, 6.7e6)
+    near = run_filter(rexrov, world_of(rexrov), 10).estimates
+    far = run_filter(rexrov, world_of(rexrov), 10, lambda step, row: row + origin).estimates
+    np.testing.assert_allclose(far[:, :STATE_SIZE] - origin, near[:, :STATE_SIZE], atol=1e-6)

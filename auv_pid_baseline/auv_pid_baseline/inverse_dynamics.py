@@ -1,0 +1,33 @@
+"""The model-based wrench: the force and torque that give the vehicle a desired acceleration.
+
+    tau = M nu' + C(nu) nu + (f + g_force(eta), -torque_feed_forward (M d)_torque)
+
+f is the load feed-forward, which stands for the drag and the disturbance on the three translations. The restoring
+torque and the rotational damping are not cancelled, because they help to keep the vehicle level and steady.
+"""
+
+from auv_core.frames import Quat, Vec, add, add_scaled, sub
+from auv_core.kernel import Row, jitable
+from auv_core.vehicle import dynamics
+from auv_pid_baseline.gains import SiGains
+
+
+@jitable
+def model_based_wrench(
+    model: Row,
+    q: Quat,
+    v: Vec,
+    w: Vec,
+    v_dot: Vec,
+    w_dot: Vec,
+    feed_forward: Vec,
+    disturbance_torque: Vec,
+    gains: SiGains,
+) -> tuple[Vec, Vec]:
+    """tau, as a force (N) and a torque (N m). Every vector is in the body frame and in SI units."""
+    inertial_force, inertial_torque = dynamics.matrix_times(model, dynamics.MASS, v_dot, w_dot)
+    coriolis_force, coriolis_torque = dynamics.coriolis(model, v, w)
+    net_buoyancy, _ = dynamics.restoring(model, q, dynamics.FULLY_SUBMERGED)
+    force = add(inertial_force, sub(add(coriolis_force, feed_forward), net_buoyancy))
+    torque = add_scaled(add(inertial_torque, coriolis_torque), disturbance_torque, -gains.torque_feed_forward)
+    return force, torque
