@@ -16,8 +16,10 @@ class PolicyLaw:
 
     def __init__(self, vehicle: Vehicle, policy: Policy, count: int = 1) -> None:
         metadata = policy.metadata
-        self.policy, self.period, self.filtered = policy, metadata.period, metadata.senses == "filtered"
-        self._own = None if self.filtered else make_estimator(metadata.senses, vehicle, count)
+        self.policy = policy
+        self.period = metadata.period
+        self.filtered = metadata.senses == "filtered"
+        self._estimator = None if self.filtered else make_estimator(metadata.senses, vehicle, count)
         with error_context(policy.path):
             require_fit(policy, vehicle)
             self._features = Features(vehicle, count, metadata.features, np.array(metadata.scales))
@@ -27,6 +29,6 @@ class PolicyLaw:
         """It has no memory but its estimate, which stays true in shadow."""
 
     def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
-        if self._own:
-            state = self._own.update(state, applied, np.full(len(state), dt))
+        if self._estimator:
+            state = self._estimator.update(state, applied, np.full(len(state), dt))
         return self.policy(self._features(state, reference, applied))

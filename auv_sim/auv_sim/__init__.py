@@ -2,9 +2,13 @@
 
 import gymnasium
 
-for _name in ("Waypoint", "Port"):
-    gymnasium.register(
-        f"auv/{_name}-v0",
-        entry_point=f"auv_sim.gym_env:{_name}Env",
-        vector_entry_point=f"auv_sim.gym_env:{_name}VectorEnv",
-    )
+gymnasium.register(
+    "auv/Waypoint-v0",
+    entry_point="auv_sim.gym_env:WaypointEnv",
+    vector_entry_point="auv_sim.gym_env:WaypointVectorEnv",
+)
+gymnasium.register(
+    "auv/Port-v0",
+    entry_point="auv_sim.gym_env:PortEnv",
+    vector_entry_point="auv_sim.gym_env:PortVectorEnv",
+)

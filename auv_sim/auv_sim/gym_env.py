@@ -11,8 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from auv_core.arrays import Array, Mask, Observations
-from auv_core.errors import InputError
-from auv_core.surface.vessel import Vessel
+from auv_core.surface.vessel import require_vessel
 from auv_core.vehicle.loading import load_any_vehicle, load_vehicle
 from auv_sim.port.protocol import load_port_protocol
 from auv_sim.port.task import PortTask
@@ -21,11 +20,16 @@ from auv_sim.tasks.episodes import Ending
 from auv_sim.tasks.mission_task import MissionTask
 from auv_sim.tasks.waypoint_task import WaypointTask
 
-_HORIZON = 30  # steps of the last cost that a collision is charged, so that it is never a way out
-_ALIVE = 1.0
+# Rewards are mostly negative, so ending an episode by a collision would be a way out of them unless it cost more.
+_COLLISION_STEPS = 30  # a collision is charged its step's cost this many times over
+_COLLISION_STEP_COST = 1.0  # added to that cost, so that a collision on a perfect step is not free
+
+_SEED_LIMIT = 2**63  # a task's seed is drawn from the environment's generator, as a non-negative int64
 
 
-class _Batch(VectorEnv[Observations, Array, Any]):
+class _TaskVectorEnv(VectorEnv[Observations, Array, Any]):
+    """A batched task. An episode that ends is restarted within the same step."""
+
     def __init__(self, task: WaypointTask | PortTask, num_envs: int) -> None:
         self.task = task
         self.num_envs = num_envs
@@ -39,27 +43,30 @@ class _Batch(VectorEnv[Observations, Array, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         super().reset(seed=seed)
-        self.task.reset(int(self.np_random.integers(2**63)))
+        self.task.reset(int(self.np_random.integers(_SEED_LIMIT)))
         return self.task.observe(), {}
 
     def step(self, actions: Array) -> tuple[Observations, Array, Mask, Mask, dict[str, Any]]:
         reward, ending = self.task.step(actions)
-        observation, ended = self.task.observe(), ending != Ending.FLYING
-        reward, terminated = self._judge(reward, ending)
+        observation = self.task.observe()
+        ended = ending != Ending.FLYING
+        reward, terminated = self._reward_and_termination(reward, ending)
         info: dict[str, Any] = {}
         if ended.any():
+            # In Gymnasium's vector infos, `_key` is the mask of the environments that have `key`.
             final = {"is_success": ending == Ending.SUCCESS, "_is_success": ended}
             info = {"final_obs": observation, "_final_obs": ended, "final_info": final, "_final_info": ended}
             self.task.restart(ended)
             observation = self.task.observe()
-        return observation, reward, terminated, ended & ~terminated, info
+        truncated = ended & ~terminated
+        return observation, reward, terminated, truncated, info
 
-    def _judge(self, reward: Array, ending: Array) -> tuple[Array, Mask]:
+    def _reward_and_termination(self, reward: Array, ending: Array) -> tuple[Array, Mask]:
         """The reward to give, and which episodes are terminated."""
         return reward, np.isin(ending, self.task.terminal)
 
 
-class WaypointVectorEnv(_Batch):
+class WaypointVectorEnv(_TaskVectorEnv):
     """`missions` trains on legs, corners and holds, as `auv train` does, in place of single goals."""
 
     def __init__(
@@ -71,55 +78,60 @@ class WaypointVectorEnv(_Batch):
         missions: bool = False,
         **options: Any,
     ) -> None:
-        kind = MissionTask if missions else WaypointTask
-        super().__init__(
-            kind(load_vehicle(vehicle), load_protocol(protocol), num_envs, speed=speed, **options), num_envs
-        )
+        task_class = MissionTask if missions else WaypointTask
+        task = task_class(load_vehicle(vehicle), load_protocol(protocol), num_envs, speed=speed, **options)
+        super().__init__(task, num_envs)
 
-    def _judge(self, reward: Array, ending: Array) -> tuple[Array, Mask]:
+    def _reward_and_termination(self, reward: Array, ending: Array) -> tuple[Array, Mask]:
         """Arriving ends the episode but not the mission, so its value goes on: it is a truncation."""
         collided = ending == Ending.COLLISION
-        return np.where(collided, _HORIZON * (np.minimum(reward, 0.0) - _ALIVE), reward), collided
+        collision_reward = _COLLISION_STEPS * (np.minimum(reward, 0.0) - _COLLISION_STEP_COST)
+        return np.where(collided, collision_reward, reward), collided
 
 
-class PortVectorEnv(_Batch):
+class PortVectorEnv(_TaskVectorEnv):
     def __init__(
         self, num_envs: int = 1, vehicle: str | Path = "port-vessel", protocol: str | Path = "paper", **options: Any
     ) -> None:
-        if not isinstance(vessel := load_any_vehicle(vehicle), Vessel):
-            raise InputError(f"{vessel.name} is not a vessel")
+        vessel = require_vessel(load_any_vehicle(vehicle))
         super().__init__(PortTask(vessel, load_port_protocol(protocol), num_envs, **options), num_envs)
 
 
-class _Single(gymnasium.Env[Observations, Array]):
-    def __init__(self, batch: _Batch) -> None:
-        self._batch = batch
-        self.observation_space = self._batch.single_observation_space
-        self.action_space = self._batch.single_action_space
-        self._next: Observations | None = None
+class _SingleEnv(gymnasium.Env[Observations, Array]):
+    """A vector environment of one vehicle."""
+
+    def __init__(self, vector_env: _TaskVectorEnv) -> None:
+        self._vector_env = vector_env
+        self.observation_space = self._vector_env.single_observation_space
+        self.action_space = self._vector_env.single_action_space
+        # The first observation of an episode that the vector environment has begun and `reset` has yet to return.
+        self._next_start: Observations | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         super().reset(seed=seed)
-        if seed is not None or self._next is None:
-            self._next, _ = self._batch.reset(seed=int(self.np_random.integers(2**63)))
-        observation, self._next = self._next[0], None
+        if seed is not None or self._next_start is None:
+            self._next_start, _ = self._vector_env.reset(seed=int(self.np_random.integers(_SEED_LIMIT)))
+        observation = self._next_start[0]
+        self._next_start = None
         return observation, {}
 
     def step(self, action: Array) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
-        observation, reward, terminated, truncated, info = self._batch.step(np.asarray(action)[None])
-        self._next = observation if info else None
-        if info:
-            observation, info = info["final_obs"], {"is_success": bool(info["final_info"]["is_success"][0])}
+        observation, reward, terminated, truncated, info = self._vector_env.step(np.asarray(action)[None])
+        self._next_start = None
+        if terminated[0] or truncated[0]:
+            self._next_start = observation
+            observation = info["final_obs"]
+            info = {"is_success": bool(info["final_info"]["is_success"][0])}
         return observation[0], float(reward[0]), bool(terminated[0]), bool(truncated[0]), info
 
 
-class WaypointEnv(_Single):
+class WaypointEnv(_SingleEnv):
     def __init__(self, **options: Any) -> None:
         super().__init__(WaypointVectorEnv(1, **options))
 
 
-class PortEnv(_Single):
+class PortEnv(_SingleEnv):
     def __init__(self, **options: Any) -> None:
         super().__init__(PortVectorEnv(1, **options))

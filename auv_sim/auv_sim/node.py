@@ -1,4 +1,4 @@
-"""The simulator node: one scene, with `/clock`."""
+"""The simulator node, which runs one scene and publishes `/clock`, and the thrust cutoff for a bridged Gazebo."""
 
 import math
 import time
@@ -13,6 +13,7 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Float64, Header
 
 from auv_core.settings import setting
+from auv_core.state import POSITION
 from auv_interfaces.msg import ThrusterCommand
 from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import ERROR, OK, BaseNode, Health
@@ -20,58 +21,74 @@ from auv_runtime.ros.clock import DeadlineClock
 from auv_runtime.ros.meter import Meter
 from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.qos import NEWEST, RELIABLE
-from auv_sim.port.world import PortWorld
-from auv_sim.scene import Conditions, Port, make_scene
+from auv_sim.scenes.base import RangeScan
+from auv_sim.scenes.factory import make_scene
+from auv_sim.scenes.settings import SceneSettings
 
 THRUST_TIMEOUT = 0.5  # s without a command, after which a thruster stops, as hardware must
-_PATIENCE = 3.0  # s of wall time that lockstep waits for an answer
-_EPOCH = 1.0  # simulated time at the start; ROS takes 0 for no time at all
+
+_START_TIME = 1.0  # s of simulated time; ROS takes a stamp of 0 to mean that there is none
+_LOCKSTEP_TIMEOUT = 3.0  # s of wall time that lockstep waits for an answer; long, so that a busy machine loses none
+_LOCKSTEP_POLL_PERIOD = 0.01  # s of wall time between checks of that deadline
+_CUTOFF_PERIOD = 0.05  # s between the cutoff's checks; it acts this much early, so that it is never late
+_TIME_ROUNDING = 1e-9  # s; keeps rounding from leaving a thruster on for one step too many
+_QUEUE_DEPTH = 10  # messages; ROS's usual depth
 
 
-class SimulatorSettings(Conditions, CommonSettings):
+class SimulatorSettings(SceneSettings, CommonSettings):
     real_time_factor: float = setting(1.0, "0 runs in lockstep, as fast as the nodes answer.", ge=0, le=100)
 
 
 class SimulatorNode(BaseNode[SimulatorSettings]):
+    """It steps on a timer, or in lockstep as soon as the answer to its last odometry has reached the thrusters."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__("simulator", SimulatorSettings, **options)
-        settings, vehicle = self.settings, self.load_any_vehicle()
-        self.scene, count = make_scene(vehicle, settings), vehicle.actuator_count
+        vehicle = self.load_any_vehicle()
+        self.scene = make_scene(vehicle, self.settings)
         self.world = self.scene.world
         self.frozen = False  # time runs, but the vehicle waits: for a flight that begins on arming
         self.on_step: Callable[[], None] = lambda: None
+        self.thrust = np.zeros((1, vehicle.actuator_count))  # the last command on each actuator's topic
         self._steps = 0
-        self.thrust, self._heard = np.zeros((1, count)), np.full(count, -math.inf)  # and at which step
-        self._answer: list[float] | None = None
-        self._due, self._expecting, self._listening = 0.0, False, False
-        self._rate = Meter()
-        self._odometry = Odometry(child_frame_id=settings.base_frame)
-        self._odometry.header.frame_id = settings.odom_frame
+        self._heard = np.full(vehicle.actuator_count, -math.inf)  # the step at which each of those commands came
+        self._step_meter = Meter()
 
-        self._clock_out = self.create_publisher(Clock, "/clock", 10)
-        self._odometry_out = self.create_publisher(Odometry, "odom", 10)
-        self._truth_out = self.create_publisher(Odometry, "ground_truth", 10)
+        self._answer: list[float] | None = None  # the supervisor's command for the last odometry
+        self._answer_expected = False  # whether the last step published any odometry
+        self._stack_answers = False  # whether the last odometry that was published got an answer
+        self._lockstep_deadline = 0.0  # on the monotonic clock
+
+        self._odometry = Odometry(child_frame_id=self.settings.base_frame)
+        self._odometry.header.frame_id = self.settings.odom_frame
+        self._clock_out = self.create_publisher(Clock, "/clock", _QUEUE_DEPTH)
+        self._odometry_out = self.create_publisher(Odometry, "odom", _QUEUE_DEPTH)
+        self._truth_out = self.create_publisher(Odometry, "ground_truth", _QUEUE_DEPTH)
+        if self.scene.range_scan() is not None:
+            self._scan_out = self.create_publisher(LaserScan, "scan", _QUEUE_DEPTH)
         self.create_subscription(ThrusterCommand, "thruster_command", self._on_answer, RELIABLE)
-        if isinstance(self.scene, Port):
-            self._scan_out = self.create_publisher(LaserScan, "scan", 10)
-        for index, topic in enumerate([actuator.topic for actuator in vehicle.actuators]):
-            self.create_subscription(Float64, topic, partial(self._on_thrust, index), RELIABLE)
-        self._timer = self.every(0.01, self._on_timer)
-        self.prepare(settings, set(type(settings).model_fields))()
+        for index, actuator in enumerate(vehicle.actuators):
+            self.create_subscription(Float64, actuator.topic, partial(self._on_thrust, index), RELIABLE)
+        self._timer = self.every(_LOCKSTEP_POLL_PERIOD, self._on_timer)
+
+        apply_settings = self.prepare(self.settings, changed=set(SimulatorSettings.model_fields))
+        apply_settings()
 
     @property
     def time(self) -> float:
-        return _EPOCH + self._steps * self.world.dt
+        """Simulated seconds."""
+        return _START_TIME + self._steps * self.world.dt
 
     def prepare(self, candidate: SimulatorSettings, changed: set[str]) -> Apply:
-        change_scene = self.scene.prepare(candidate, changed)
+        apply_to_scene = self.scene.prepare(candidate, changed)
 
         def apply() -> None:
-            factor = candidate.real_time_factor
             if "real_time_factor" in changed:
-                self._timer.timer_period_ns = round(1e9 * (self.world.dt / factor if factor else 0.01))
+                factor = candidate.real_time_factor
+                period = self.world.dt / factor if factor else _LOCKSTEP_POLL_PERIOD
+                self._timer.timer_period_ns = round(1e9 * period)
                 self._timer.reset()
-            change_scene()
+            apply_to_scene()
 
         return apply
 
@@ -80,10 +97,15 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
         self.frozen = True
 
     def health(self) -> Health:
-        values = {"time": self.time, "real_time_factor": self._rate.read()[0] * self.world.dt}
-        if isinstance(self.scene, Port):
-            values["goal"] = self.scene.world.goal[0].round(1).tolist()
-        return Health(ERROR if self.scene.problem else OK, self.scene.problem or self.settings.simulator, values)
+        step_rate, _, _ = self._step_meter.read()
+        values = {"time": self.time, "real_time_factor": step_rate * self.world.dt} | self.scene.diagnostics()
+        if self.scene.problem:
+            return Health(ERROR, self.scene.problem, values)
+        return Health(OK, self.settings.simulator, values)
+
+    @property
+    def _in_lockstep(self) -> bool:
+        return self.settings.real_time_factor == 0
 
     def _on_thrust(self, index: int, thrust: Float64) -> None:
         self.thrust[0, index] = thrust.data if math.isfinite(thrust.data) else 0.0
@@ -96,50 +118,70 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
             self._step_if_answered()
 
     def _step_if_answered(self) -> None:
-        """In lockstep, the answer must have come through the driver: as it is, or as its zeros."""
-        if self._answer is not None and not self.settings.real_time_factor and self._heard.min() == self._steps:
+        """In lockstep, the answer must have come through the driver: as it is, or as the driver's zeros."""
+        if self._answer is not None and self._in_lockstep and self._heard.min() == self._steps:
             thrust = self.thrust[0].tolist()
             if thrust == self._answer or not any(thrust):
                 self._step()
 
     def _on_timer(self) -> None:
-        if self.settings.real_time_factor or time.monotonic() >= self._due:
+        if not self._in_lockstep or time.monotonic() >= self._lockstep_deadline:
             self._step()
 
     def _step(self) -> None:
-        world = self.world
-        if self._expecting:
-            self._listening = self._answer is not None
+        if self._answer_expected:
+            self._stack_answers = self._answer is not None
+        self._answer = None
         if not self.frozen:
-            alive = (self._steps - self._heard) * world.dt < THRUST_TIMEOUT - 1e-9
-            self.scene.step(self.thrust * alive)
-        self._steps, self._answer = self._steps + 1, None
-        self._odometry.header.stamp = stamp = conversions.stamp_of(self.time)
-        self._clock_out.publish(Clock(clock=stamp))
-        if isinstance(self.scene, Port):
-            self._scan_out.publish(_scan(self.scene.world, Header(stamp=stamp, frame_id=self.settings.base_frame)))
-        measured = self.scene.measured[0].tolist()
-        lost = math.isnan(measured[0])
-        if not lost:
-            conversions.fill_state(self._odometry, [0.0 if math.isnan(each) else each for each in measured])  # no twist
-            self._odometry_out.publish(self._odometry)
-        conversions.fill_state(self._odometry, world.state[0].tolist())
-        self._truth_out.publish(self._odometry)
-        # Nothing answers odometry that was lost, nor any before the stack is up.
-        self._expecting = not lost
-        self._due = time.monotonic() + (0.0 if lost else _PATIENCE if self._listening else world.dt)
-        self._rate.add()
+            silence = (self._steps - self._heard) * self.world.dt
+            self.scene.step(np.where(silence < THRUST_TIMEOUT - _TIME_ROUNDING, self.thrust, 0.0))
+        self._steps += 1
+
+        self._answer_expected = self._publish()
+        self._lockstep_deadline = time.monotonic() + self._time_to_wait()
+        self._step_meter.add()
         if not self.frozen:
             self.on_step()
 
+    def _time_to_wait(self) -> float:
+        """How long lockstep waits for an answer to this step, in seconds of wall time."""
+        if not self._answer_expected:
+            return 0.0
+        if self._stack_answers:
+            return _LOCKSTEP_TIMEOUT
+        return self.world.dt  # until the stack is up, time runs at its real rate
 
-def _scan(world: PortWorld, header: Header) -> LaserScan:
-    step, reach = 2 * math.pi / world.vessel.rays, float(world.vessel.range)
-    ranges = np.where(world.ranges[0] < reach, world.ranges[0], math.inf).tolist()
+    def _publish(self) -> bool:
+        """Publish the clock, the sensors and the truth. Returns False if the odometry was lost."""
+        stamp = conversions.stamp_of(self.time)
+        self._odometry.header.stamp = stamp
+        self._clock_out.publish(Clock(clock=stamp))
+        scan = self.scene.range_scan()
+        if scan is not None:
+            header = Header(stamp=stamp, frame_id=self.settings.base_frame)
+            self._scan_out.publish(_laser_scan(scan, header, self.world.dt))
+
+        measured = self.scene.measured[0].tolist()
+        has_odometry = not math.isnan(measured[POSITION])
+        if has_odometry:
+            # Odometry with no twist has NaN there in its row, and zeros in its message.
+            conversions.fill_state(self._odometry, [0.0 if math.isnan(value) else value for value in measured])
+            self._odometry_out.publish(self._odometry)
+        conversions.fill_state(self._odometry, self.world.state[0].tolist())
+        self._truth_out.publish(self._odometry)
+        return has_odometry
+
+
+def _laser_scan(scan: RangeScan, header: Header, period: float) -> LaserScan:
+    increment = 2 * math.pi / len(scan.ranges)
     return LaserScan(
-        header=header, angle_max=2 * math.pi - step, angle_increment=step, scan_time=world.dt, range_max=reach,
-        ranges=ranges,
-    )  # fmt: skip
+        header=header,
+        angle_max=2 * math.pi - increment,
+        angle_increment=increment,
+        scan_time=period,
+        range_max=scan.max_range,
+        ranges=scan.ranges.tolist(),
+    )
 
 
 class ThrustCutoff(BaseNode[CommonSettings]):
@@ -148,20 +190,20 @@ class ThrustCutoff(BaseNode[CommonSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("thrust_cutoff", CommonSettings, **options)
         topics = [actuator.topic for actuator in self.load_vehicle().actuators]
-        self._time = DeadlineClock(self)
-        self._heard = [-math.inf] * len(topics)
-        self._out = [self.create_publisher(Float64, topic, RELIABLE) for topic in topics]
+        self._deadline_clock = DeadlineClock(self)
+        self._last_command_times = [-math.inf] * len(topics)
+        self._thrust_out = [self.create_publisher(Float64, topic, RELIABLE) for topic in topics]
         for index, topic in enumerate(topics):
             self.create_subscription(Float64, topic, partial(self._on_thrust, index), NEWEST, raw=True)
-        self.every(0.05, self._watch)
+        self.every(_CUTOFF_PERIOD, self._stop_silent_thrusters)
 
     def health(self) -> Health:
         return Health(OK, "watching", {})
 
     def _on_thrust(self, index: int, _: bytes) -> None:
-        self._heard[index] = self._time.now()
+        self._last_command_times[index] = self._deadline_clock.now()
 
-    def _watch(self) -> None:
-        for publisher, heard in zip(self._out, self._heard, strict=True):
-            if self._time.now() - heard > THRUST_TIMEOUT - 0.05:
+    def _stop_silent_thrusters(self) -> None:
+        for publisher, last_command_time in zip(self._thrust_out, self._last_command_times, strict=True):
+            if self._deadline_clock.now() - last_command_time > THRUST_TIMEOUT - _CUTOFF_PERIOD:
                 publisher.publish(Float64(data=0.0))

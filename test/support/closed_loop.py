@@ -4,6 +4,7 @@ import numpy as np
 
 from auv_core.control.loop import ControlLoop
 from auv_sim import rng
+from auv_sim.closed_loop import ClosedLoop
 from auv_sim.physics.world import World
 from auv_sim.protocol import Protocol
 
@@ -11,25 +12,30 @@ CALM = {"current_speed": 0, "position_noise": 0, "motion_noise": 0, "action_nois
 
 
 def world_of(vehicle, count=1, position=(0.0, 0.0, -20.0), yaw=0.0, dt=None, **conditions):
+    """A world at the start of its first episodes. `conditions` are the keys of a protocol."""
     world = World(vehicle, Protocol(**conditions), count, dt or vehicle.odometry_period)
-    world.reset(world.everyone, rng.episode_keys(0, np.arange(count)), np.array(position), yaw)
+    world.reset(world.all_rows, rng.episode_keys(0, np.arange(count)), np.array(position), yaw)
     return world
 
 
 class Flight:
     def __init__(self, vehicle, law, world):
-        self.world, self.loop = world, ControlLoop(vehicle, law, len(world.state))
-        self.thrust = np.zeros((len(world.state), vehicle.thrusters))
-        self.loop.observe(world.sensors.measured, self.thrust, 0.0)
+        self.world = world
+        self.loop = ControlLoop(vehicle, law, len(world.state))
+        self._closed_loop = ClosedLoop(self.loop, self._advance, world.dt)
+        self._closed_loop.restart(world.all_rows, world.sensors.measured)
 
     def fly(self, leg, seconds, each_step=lambda: None):
-        """The true states, as steps x vehicles x 13."""
-        states, reference = [], np.repeat(leg.row(), len(self.thrust), axis=0)
+        """The true states, as steps x vehicles x 13. `each_step` runs after the world moves, before the loop looks."""
+        self._each_step = each_step
+        reference = np.repeat(leg.row(), len(self.world.state), axis=0)
+        states = []
         for _ in range(round(seconds / self.world.dt)):
-            self.thrust = self.loop.act(reference, self.thrust)
-            self.world.step(self.thrust)
-            each_step()
-            self.loop.observe(self.world.sensors.measured, self.thrust, self.world.dt)
-            self.loop.review(self.thrust)
+            self._closed_loop.step(reference)
             states.append(self.world.state.copy())
         return np.array(states)
+
+    def _advance(self, thrust):
+        self.world.step(thrust)
+        self._each_step()
+        return self.world.sensors.measured

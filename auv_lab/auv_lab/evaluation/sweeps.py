@@ -12,37 +12,45 @@ from auv_lab.evaluation.port import PortTrial
 from auv_lab.evaluation.trials import Flight, Totals
 from auv_lab.evaluation.underwater import Trial
 
-MAX_POINTS = 10_000
+MAX_POINTS = 10_000  # a larger sweep is taken for a mistake, as each point is a whole evaluation
+_AXIS_KEYS = ("value", "second")  # under which a row has its place on the first axis, and on the second if any
 
 Rows = list[dict[str, Any]]
-Fly = Callable[[Sequence[Flight]], Mapping[int, Totals]]  # each flight's totals, by its index
+RunFlights = Callable[[Sequence[Flight]], Mapping[int, Totals]]  # gives each flight's totals, by its index
 
 
 def sweep(
-    trial: Trial | PortTrial, laws: Mapping[str, MakeController], axes: Mapping[str, Sequence[float]], fly: Fly
+    trial: Trial | PortTrial, laws: Mapping[str, MakeController], axes: Mapping[str, Sequence[float]], fly: RunFlights
 ) -> Rows:
-    """A row for each controller at each point: `value` is on the first axis, and `second` on any other.
+    """A row for each controller at each point of the grid, with an interval for each of the trial's measures.
 
-    Differences are paired with the first controller.
+    The row of each controller but the first also has its `difference` from the first, paired episode by episode.
     """
-    if math.prod(map(len, axes.values())) > MAX_POINTS:
+    if math.prod(len(values) for values in axes.values()) > MAX_POINTS:
         raise InputError(f"sweep: has more than the limit of {MAX_POINTS} points")
-    points, flights = list(product(*(sorted(set(values)) for values in axes.values()))), []
-    for point in points:
-        changed = trial
-        for key, value in zip(axes, point, strict=True):
-            with error_context("sweep"):
-                changed = changed.changed(key, value)
-        flights += [Flight(make, changed) for make in laws.values()]
-    flown, rows = fly(flights), []
-    for index, (point, name) in enumerate(product(points, laws)):
-        result, first = (trial.per_episode(flown[at]) for at in (index, index - index % len(laws)))
-        row: dict[str, Any] = {
-            k: v if math.isfinite(v) else "inf" for k, v in zip(("value", "second"), point, strict=False)
-        }
-        row["controller"] = name
-        row |= intervals_of(result)
-        if index % len(laws):
-            row["difference"] = {measure: mean_interval(result[measure] - first[measure]) for measure in result}
-        rows.append(row)
+    points = list(product(*(sorted(set(values)) for values in axes.values())))
+    trials = [_trial_at(trial, dict(zip(axes, point, strict=True))) for point in points]
+    totals = fly([Flight(make_law, varied) for varied in trials for make_law in laws.values()])
+
+    rows = []
+    for point_index, point in enumerate(points):
+        results = [trial.per_episode(totals[point_index * len(laws) + law_index]) for law_index in range(len(laws))]
+        for name, result in zip(laws, results, strict=True):
+            row = _coordinates(point) | {"controller": name} | intervals_of(result)
+            baseline = results[0]
+            if result is not baseline:
+                row["difference"] = {measure: mean_interval(result[measure] - baseline[measure]) for measure in result}
+            rows.append(row)
     return rows
+
+
+def _trial_at(trial: Trial | PortTrial, conditions: Mapping[str, float]) -> Trial | PortTrial:
+    with error_context("sweep"):
+        for key, value in conditions.items():
+            trial = trial.changed(key, value)
+    return trial
+
+
+def _coordinates(point: Sequence[float]) -> dict[str, Any]:
+    """JSON has no infinity, so an unlimited speed is written as text."""
+    return {key: value if math.isfinite(value) else "inf" for key, value in zip(_AXIS_KEYS, point, strict=False)}

@@ -1,4 +1,4 @@
-"""Flies trials, under water or in ports, batch by batch on any workers. The batches do not depend on the workers."""
+"""Runs trials, under water or in ports, batch by batch. The results are the same whichever workers run them."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -14,18 +14,20 @@ from auv_lab.evaluation.underwater import Trial
 from auv_lab.workers import Workers, in_process
 from auv_sim import rng
 
-Totals = dict[str, Array]  # for each episode, by name
+Totals = dict[str, Array]  # by name, with an entry for each episode
 
 
 class Flight(NamedTuple):
-    make: MakeController
+    """One controller on one trial."""
+
+    make_law: MakeController
     trial: Trial | PortTrial
 
 
-def _fly_batch(flight: Flight, first: int) -> Totals:
-    make, trial = flight
-    numbers = np.arange(first, min(first + trial.batch, trial.episodes))
-    return trial.fly(make(len(numbers)), rng.episode_keys(trial.seed, numbers))
+def _fly_batch(flight: Flight, first_episode: int) -> Totals:
+    trial = flight.trial
+    numbers = np.arange(first_episode, min(first_episode + trial.batch_size, trial.episodes))
+    return trial.fly(flight.make_law(len(numbers)), rng.episode_keys(trial.seed, numbers))
 
 
 def join(batches: Sequence[Totals]) -> Totals:
@@ -36,25 +38,29 @@ def fly_all(
     flights: Sequence[Flight], workers: Workers = in_process, progress: bool = False
 ) -> Iterator[tuple[int, Totals]]:
     """The index and the totals of each flight, as it finishes."""
-    firsts = [range(0, trial.episodes, trial.batch) for _, trial in flights]
-    batches = [(index, first) for index, each in enumerate(firsts) for first in each]
-    flown: list[dict[int, Totals]] = [{} for _ in flights]
-    total = sum(trial.episodes for _, trial in flights)
-    with tqdm(total=total, unit=" episodes", disable=None if progress else True, leave=False) as bar:
-        for job, totals in workers([partial(_fly_batch, flights[index], first) for index, first in batches]):
-            index, first = batches[job]
-            flown[index][first] = totals
+    # A batch is known by its flight's index and its first episode. Workers may finish them in any order.
+    first_episodes = [range(0, flight.trial.episodes, flight.trial.batch_size) for flight in flights]
+    batches = [(index, first) for index in range(len(flights)) for first in first_episodes[index]]
+    jobs = [partial(_fly_batch, flights[index], first) for index, first in batches]
+    finished: list[dict[int, Totals]] = [{} for _ in flights]
+
+    episodes = sum(flight.trial.episodes for flight in flights)
+    hide_bar = None if progress else True  # None hides it only where there is no terminal
+    with tqdm(total=episodes, unit=" episodes", disable=hide_bar, leave=False) as bar:
+        for job_index, totals in workers(jobs):
+            index, first = batches[job_index]
+            finished[index][first] = totals
             bar.update(len(totals["ending"]))
-            if len(flown[index]) == len(firsts[index]):
-                yield index, join([flown[index].pop(first) for first in firsts[index]])
+            if len(finished[index]) == len(first_episodes[index]):
+                yield index, join([finished[index].pop(first) for first in first_episodes[index]])
 
 
 def fly_episodes(
-    make: MakeController, trial: Trial | PortTrial, workers: Workers = in_process, progress: bool = False
+    make_law: MakeController, trial: Trial | PortTrial, workers: Workers = in_process, progress: bool = False
 ) -> Totals:
-    ((_, totals),) = fly_all([Flight(make, trial)], workers, progress)
-    return totals
+    totals_by_flight = dict(fly_all([Flight(make_law, trial)], workers, progress))
+    return totals_by_flight[0]
 
 
-def evaluate(make: MakeController, trial: Trial | PortTrial) -> dict[str, float | None]:
-    return trial.summarise(fly_episodes(make, trial))
+def evaluate(make_law: MakeController, trial: Trial | PortTrial) -> dict[str, float | None]:
+    return trial.summarise(fly_episodes(make_law, trial))

@@ -8,18 +8,35 @@ import numpy as np
 
 from auv_core.arrays import Array
 from auv_core.control.loop import ControlLoop
-from auv_core.controller import Controller, FaultTolerant
+from auv_core.controller import Controller
 from auv_core.errors import InputError
 from auv_core.vehicle.underwater import Vehicle
 from auv_sim import rng
+from auv_sim.closed_loop import ClosedLoop
 from auv_sim.physics.world import Simulator, World, check_plant
 from auv_sim.protocol import Protocol
 from auv_sim.tasks import episodes
 from auv_sim.tasks.episodes import Ending
 
-STEP = 0.1  # s; the paper counts in these, whatever the controller's rate
-MAX_EPISODES = 1_000_000
-_REVERSAL = 0.05  # a reversal crosses from this share of full thrust to its opposite
+PAPER_STEP = 0.1  # s; the paper counts in these, whatever the controller's rate
+_BATCH_SIZE = 250  # episodes that are flown together; few enough to stay in the processor's cache
+_REVERSAL_THRUST = 0.05  # of full thrust; a reversal goes from this to its opposite, so noise about zero is not one
+_SATURATED_THRUST = 0.98  # of full thrust; a policy's tanh comes near its limit but never quite reaches it
+
+# What is summed for each episode. A study's stored results have these keys.
+_TOTALS = (
+    "steps",
+    "deviation",  # m from the line through the leg
+    "deviation_squared",
+    "u_sum",  # the norm of the rotor commands, rad/s: the paper's effort
+    "energy",  # s at one thruster's full power
+    "saturated",  # the fraction of the thrusters that are at their limit
+    "reversals",  # for each thruster
+    "settled",  # the steps over which the next two are summed
+    "error_squared",  # m^2 from the station
+    "heading_squared",  # rad^2
+    "tilt",  # rad; this one is the maximum
+)
 
 
 @dataclass(frozen=True)
@@ -30,22 +47,27 @@ class Trial:
     protocol: Protocol
     episodes: int = 500
     seed: int = 0
-    speed: float = math.inf
+    speed: float = math.inf  # m/s that each leg asks for
     plant: Vehicle | None = None  # the simulated vehicle, if it is not the controllers'
     simulator: Simulator = "builtin"
 
+    # The measures that sweeps compare, with their labels.
     measures: ClassVar[dict[str, str]] = {
-        "success": "success rate", "time": "time, s", "energy": "energy, s", "deviation": "deviation, m",
-    }  # fmt: skip
+        "success": "success rate",
+        "time": "time, s",
+        "energy": "energy, s",
+        "deviation": "deviation, m",
+    }
 
     def __post_init__(self) -> None:
         check_plant(self.plant or self.vehicle, self.vehicle)
 
     @property
-    def batch(self) -> int:
-        return 250 if self.simulator == "builtin" else 1  # small enough to stay in the processor's cache
+    def batch_size(self) -> int:
+        return _BATCH_SIZE if self.simulator == "builtin" else 1  # Gazebo simulates one vehicle at a time
 
     def changed(self, key: str, value: float) -> "Trial":
+        """A copy with its speed, or one key of its protocol, changed."""
         if key == "speed":
             if not value > 0:
                 raise InputError(f"speed: {value:g} should be above 0")
@@ -55,14 +77,32 @@ class Trial:
         return replace(self, protocol=self.protocol.fitted(self.vehicle).changed(**{key: value}))
 
     def fly(self, law: Controller, keys: rng.Keys) -> dict[str, Array]:
-        """Totals for each of those episodes."""
-        return _fly_batch(law, self, keys)
+        """The totals of each of those episodes."""
+        count = len(keys)
+        world = self._world_for(law, count)
+        world.reset(world.all_rows, keys)
+        protocol = world.protocol
+        reference = episodes.draw_references(protocol, keys, world.state, self.speed)
+        closed_loop = ClosedLoop(ControlLoop(self.vehicle, law, count, monitored=False), world.step, world.dt)
+        closed_loop.restart(world.all_rows, world.sensors.measured)
+
+        accumulator = EpisodeTotals(self.vehicle, count, world.dt)
+        scores = np.zeros((count, episodes.SCORE_SIZE))
+        ending = np.zeros(count)
+        while (running := ending == Ending.FLYING).any():
+            closed_loop.step(reference)
+            episodes.score(scores, world.state, reference, world.current, self.vehicle.scales)
+            time = world.time
+            accumulator.add(world, scores, closed_loop.thrust, running, settled=time[0] > protocol.duration / 2)
+            ending = np.where(running, episodes.endings(protocol, world.state, scores, time), ending)
+        return accumulator.totals | {"ending": ending}
 
     @staticmethod
     def per_episode(totals: dict[str, Array]) -> dict[str, Array]:
+        """Each of the `measures`, for each episode."""
         return {
-            "success": 1.0 * (totals["ending"] == Ending.SUCCESS),
-            "time": totals["steps"] * STEP,
+            "success": (totals["ending"] == Ending.SUCCESS).astype(float),
+            "time": totals["steps"] * PAPER_STEP,
             "energy": totals["energy"],
             "deviation": totals["deviation"] / totals["steps"],
         }
@@ -71,58 +111,44 @@ class Trial:
     def summarise(totals: dict[str, Array]) -> dict[str, float | None]:
         return summarise(totals)
 
-
-def _fly_batch(law: Controller, trial: Trial, keys: rng.Keys) -> dict[str, Array]:
-    vehicle, count = trial.vehicle, len(keys)
-    protocol, dt = trial.protocol.fitted(vehicle), vehicle.odometry_period
-    if not law.filtered:
-        # The paper ran its PID at its own rate, with attitude noise on each quaternion component.
-        protocol, dt = protocol.changed(quaternion_noise=True), law.period
-    world = World(trial.plant or vehicle, protocol, count, dt, trial.simulator)
-    world.reset(world.everyone, keys)
-    reference = episodes.draw_references(protocol, keys, world.state, trial.speed)
-    loop, tally = ControlLoop(vehicle, law, count), EpisodeTotals(vehicle, count, dt)
-    scores = np.zeros((count, episodes.SCORE_SIZE))
-    ending, reviewed = np.zeros(count), isinstance(law, FaultTolerant)  # no other law would use the findings
-    thrust = np.zeros((count, vehicle.thrusters))
-    loop.observe(world.sensors.measured, thrust, 0.0)
-    while (flying := ending == Ending.FLYING).any():
-        answer = loop.act(reference, thrust)
-        thrust = world.sensors.answered(np.where(np.isnan(answer), 0.0, answer), thrust)
-        loop.observe(world.step(thrust), thrust, dt)
-        if reviewed:
-            loop.review(thrust)
-        episodes.score(scores, world.state, reference, world.current, vehicle.scales)
-        time = world.time
-        tally.add(world, scores, thrust, flying, settled=time[0] > protocol.duration / 2)
-        ending = np.where(flying, episodes.endings(protocol, world.state, scores, time), ending)
-    return tally.totals | {"ending": ending}
+    def _world_for(self, law: Controller, count: int) -> World:
+        protocol = self.protocol.fitted(self.vehicle)
+        dt = self.vehicle.odometry_period
+        if not law.filtered:
+            # The paper ran its laws on raw odometry at their own rates, with noise on each quaternion component.
+            protocol = protocol.changed(quaternion_noise=True)
+            dt = law.period
+        return World(self.plant or self.vehicle, protocol, count, dt, self.simulator)
 
 
 class EpisodeTotals:
-    """Sums over each episode's steps."""
+    """Sums over each episode, in which a step of the world counts as the number of paper steps that it lasts."""
 
     def __init__(self, vehicle: Vehicle, count: int, dt: float) -> None:
-        names = ["steps", "deviation", "deviation_squared", "u_sum", "energy", "saturated", "reversals"]
-        names += ("settled", "error_squared", "heading_squared", "tilt")
-        self.totals = {name: np.zeros(count) for name in names}
-        self._vehicle, self._steps = vehicle, dt / STEP
-        self._side = np.zeros((count, vehicle.thrusters))
+        self.totals = {name: np.zeros(count) for name in _TOTALS}
+        self._vehicle = vehicle
+        self._paper_steps = dt / PAPER_STEP
+        self._direction = np.zeros((count, vehicle.thrusters))  # the sign of each thruster's last clear thrust
 
-    def add(self, world: World, scores: Array, thrust: Array, flying: Array, settled: bool) -> None:
-        totals, steps = self.totals, flying * self._steps
-        share, deviation = self._vehicle.fraction(thrust), scores[:, episodes.DEVIATION]
-        side = np.where(np.abs(share) > _REVERSAL, np.sign(share), self._side)
+    def add(self, world: World, scores: Array, thrust: Array, running: Array, settled: bool) -> None:
+        """Count one step of the episodes that are `running`. A hold's errors count once it has `settled`."""
+        totals = self.totals
+        steps = running * self._paper_steps
+        deviation = scores[:, episodes.DEVIATION]
         u = world.actuators.rotor_command
         totals["steps"] += steps
         totals["deviation"] += steps * deviation
         totals["deviation_squared"] += steps * deviation**2
         totals["u_sum"] += steps * np.sqrt(np.einsum("ij,ij->i", u, u))
-        totals["energy"] += steps * STEP * world.actuators.power
-        totals["saturated"] += steps * (np.abs(share) > 0.98).mean(1)
-        totals["reversals"] += flying * (side * self._side < 0).mean(1)
-        np.maximum(totals["tilt"], flying * scores[:, episodes.TILT], out=totals["tilt"])
-        self._side = side
+        totals["energy"] += steps * PAPER_STEP * world.actuators.power
+        np.maximum(totals["tilt"], running * scores[:, episodes.TILT], out=totals["tilt"])
+
+        fraction = self._vehicle.fraction(thrust)
+        direction = np.where(np.abs(fraction) > _REVERSAL_THRUST, np.sign(fraction), self._direction)
+        totals["saturated"] += steps * (np.abs(fraction) > _SATURATED_THRUST).mean(axis=1)
+        totals["reversals"] += running * (direction * self._direction < 0).mean(axis=1)
+        self._direction = direction
+
         if settled and world.protocol.station:
             totals["settled"] += steps
             totals["error_squared"] += steps * scores[:, episodes.DISTANCE] ** 2
@@ -131,18 +157,26 @@ class EpisodeTotals:
 
 def summarise(totals: dict[str, Array]) -> dict[str, float | None]:
     """The paper's thirteen metrics, then ours. A mean over no episodes is None."""
-    ending, steps = totals["ending"], totals["steps"].sum()
-    success, metrics = ending == Ending.SUCCESS, episodes.rates(ending)
-    overall = _paper_metrics(totals)
-    successful = _paper_metrics({name: values[success] for name, values in totals.items()}) if success.any() else {}
-    metrics |= overall | {f"success_{name}": successful.get(name) for name in overall}
+    metrics = episodes.ending_rates(totals["ending"])
+    over_all = _paper_metrics(totals)
+    metrics |= over_all
+
+    success = totals["ending"] == Ending.SUCCESS
+    over_successes = {}
+    if success.any():
+        over_successes = _paper_metrics({name: values[success] for name, values in totals.items()})
+    metrics |= {f"success_{name}": over_successes.get(name) for name in over_all}
+
+    steps = totals["steps"].sum()
+    minutes = steps * PAPER_STEP / 60
     metrics["mean_energy"] = float(totals["energy"].mean())
     metrics["saturation"] = float(totals["saturated"].sum() / steps)
-    metrics["reversals_per_minute"] = float(totals["reversals"].sum() / (steps * STEP / 60))
+    metrics["reversals_per_minute"] = float(totals["reversals"].sum() / minutes)
     metrics["max_tilt_deg"] = math.degrees(totals["tilt"].max())
-    if settled := totals["settled"].sum():
-        metrics["station_rms"] = math.sqrt(totals["error_squared"].sum() / settled)
-        metrics["station_heading_rms_deg"] = math.degrees(math.sqrt(totals["heading_squared"].sum() / settled))
+    settled_steps = totals["settled"].sum()
+    if settled_steps:
+        metrics["station_rms"] = math.sqrt(totals["error_squared"].sum() / settled_steps)
+        metrics["station_heading_rms_deg"] = math.degrees(math.sqrt(totals["heading_squared"].sum() / settled_steps))
     return metrics
 
 

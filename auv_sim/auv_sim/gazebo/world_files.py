@@ -3,23 +3,51 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
-import numpy as np
 import yaml
 
-from auv_core.arrays import Array
 from auv_core.topics import thruster_topic
 from auv_core.vehicle.underwater import GRAVITY, Vehicle
+from auv_sim.gazebo import hydrodynamics
 
 WORLD = "ocean"
+
+# Gazebo integrates to first order, so a quick vehicle needs shorter steps.
+_PHYSICS_STEP = 0.005  # s
+_QUICK_PHYSICS_STEP = 0.0025  # s
+_QUICK_TIME_SCALE = 1.0  # s; a vehicle with a shorter time scale is quick
+_ODOMETRY_PER_STEP = 10  # a stepped world asks for odometry faster than it steps, so that every step has one
+
+_MAX_WATER_DEPTH = 40  # vehicle lengths, if the vehicle is rated for more; this keeps the seabed in view
+_SEABED_MARGIN = 1.1  # the seabed is this much deeper, so that a vehicle at that depth is clear of it
+_SPAWN_DEPTH = 4  # vehicle lengths; well under the surface
+_SPAWN_SPACING = 3  # vehicle lengths between neighbours, so that they do not touch
+
+# Each thruster needs a propeller link, which must have a mass. These are too small to change the vehicle's motion.
+_PROPELLER_MASS = 1e-6  # of the vehicle's mass
+_PROPELLER_INERTIA = 1e-7  # of the vehicle's mass times its length squared
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("auv_sim.gazebo"), autoescape=True, undefined=jinja2.StrictUndefined
 )
-_TEMPLATES.filters["numbers"] = lambda values: " ".join(f"{float(each):.12g}" for each in values)
+_TEMPLATES.filters["numbers"] = lambda values: " ".join(f"{float(value):.12g}" for value in values)
+
+
+class _Bridge(NamedTuple):
+    """How one kind of topic is bridged. The fields are ros_gz_bridge's keys."""
+
+    ros_type_name: str
+    gz_type_name: str
+    direction: str
+
+
+_CLOCK = _Bridge("rosgraph_msgs/msg/Clock", "gz.msgs.Clock", "GZ_TO_ROS")
+_ODOMETRY = _Bridge("nav_msgs/msg/Odometry", "gz.msgs.Odometry", "GZ_TO_ROS")
+_CURRENT = _Bridge("geometry_msgs/msg/Vector3", "gz.msgs.Vector3d", "ROS_TO_GZ")
+_THRUST = _Bridge("std_msgs/msg/Float64", "gz.msgs.Double", "ROS_TO_GZ")
 
 
 @dataclass(frozen=True)
@@ -44,14 +72,14 @@ class Model:
         return f"/model/{self.name}/joint/thruster_{index}/cmd_thrust"
 
 
-def physics_step(vehicle: Vehicle, watched: bool = False) -> float:
-    """Gazebo integrates to first order, so a quick vehicle needs short steps. A watched world takes
-    longer ones, as each is a `/clock` message to every node."""
-    return (0.005 if vehicle.time_scale >= 1.0 else 0.0025) * (2 if watched else 1)
+def physics_step(vehicle: Vehicle, interactive: bool = False) -> float:
+    """In seconds. An interactive world takes steps twice as long, as each is a `/clock` message to every node."""
+    step = _PHYSICS_STEP if vehicle.time_scale >= _QUICK_TIME_SCALE else _QUICK_PHYSICS_STEP
+    return 2 * step if interactive else step
 
 
 def varied(vehicle: Vehicle, mass: float, added_mass: float, drag: float, buoyancy: float) -> Vehicle:
-    """As `pack_models` varies it."""
+    """The vehicle as `Plant.vary` changes it."""
     return replace(
         vehicle,
         mass=vehicle.mass * mass,
@@ -63,103 +91,78 @@ def varied(vehicle: Vehicle, mass: float, added_mass: float, drag: float, buoyan
     )
 
 
-def world_sdf(models: Sequence[Model], *, watched: bool = True) -> str:
-    """A `watched` world runs in real time with scenery; the other is bare, for stepping."""
+def world_sdf(models: Sequence[Model], *, interactive: bool = True) -> str:
+    """An `interactive` world runs in real time with scenery; the other is bare, for stepping."""
     vehicle = models[0].vehicle
     return _TEMPLATES.get_template("world.sdf.jinja").render(
         name=WORLD,
-        watched=watched,
+        interactive=interactive,
         gravity=GRAVITY,
-        step=physics_step(vehicle, watched),
+        step=physics_step(vehicle, interactive),
         density=vehicle.water_density,
-        seabed=-1.1 * min(vehicle.max_depth, 40 * vehicle.length_scale),
-        models=[_describe(model, watched) for model in models],
+        seabed=-_SEABED_MARGIN * min(vehicle.max_depth, _MAX_WATER_DEPTH * vehicle.length_scale),
+        bodies=[_template_values(model, interactive) for model in models],
     )
 
 
 def bridge_config(models: Sequence[Model]) -> list[dict[str, str]]:
     """The entries of ros_gz_bridge's `config_file`."""
-
-    def entry(ros: str, gz: str, kinds: tuple[str, str], direction: str) -> dict[str, str]:
-        types = {"ros_type_name": kinds[0], "gz_type_name": f"gz.msgs.{kinds[1]}"}
-        return {"ros_topic_name": ros, "gz_topic_name": gz, **types, "direction": direction}
-
-    entries = [entry("/clock", f"/world/{WORLD}/clock", ("rosgraph_msgs/msg/Clock", "Clock"), "GZ_TO_ROS")]
+    entries = [_bridge_entry("/clock", f"/world/{WORLD}/clock", _CLOCK)]
     for model in models:
         prefix = f"/{model.namespace.strip('/')}".rstrip("/")
-        entries.append(
-            entry(f"{prefix}/odom", model.odometry_topic, ("nav_msgs/msg/Odometry", "Odometry"), "GZ_TO_ROS")
-        )
-        entries.append(
-            entry(f"{prefix}/current", model.current_topic, ("geometry_msgs/msg/Vector3", "Vector3d"), "ROS_TO_GZ")
-        )
-        entries += [
-            entry(
-                f"{prefix}/{thruster_topic(index)}",
-                model.thrust_topic(index),
-                ("std_msgs/msg/Float64", "Double"),
-                "ROS_TO_GZ",
-            )
-            for index in range(model.vehicle.thrusters)
-        ]
+        entries.append(_bridge_entry(f"{prefix}/odom", model.odometry_topic, _ODOMETRY))
+        entries.append(_bridge_entry(f"{prefix}/current", model.current_topic, _CURRENT))
+        for index in range(model.vehicle.thrusters):
+            entries.append(_bridge_entry(f"{prefix}/{thruster_topic(index)}", model.thrust_topic(index), _THRUST))
     return entries
 
 
 def write_files(folder: Path, vehicle: Vehicle, namespaces: Sequence[str]) -> tuple[Path, Path]:
     """The world and the bridge's configuration, with one vehicle for each namespace, side by side."""
-    length = vehicle.length_scale
-    models = [
-        Model(name.strip("/").replace("/", "_") or "auv", vehicle, (0, 3 * length * index, -4 * length, 0, 0, 0), name)
-        for index, name in enumerate(namespaces)
-    ]
+    models = []
+    for index, namespace in enumerate(namespaces):
+        name = namespace.strip("/").replace("/", "_") or "auv"
+        y = _SPAWN_SPACING * vehicle.length_scale * index
+        z = -_SPAWN_DEPTH * vehicle.length_scale
+        models.append(Model(name, vehicle, (0, y, z, 0, 0, 0), namespace))
     folder.mkdir(parents=True, exist_ok=True)
-    world, bridge = folder / f"{WORLD}.sdf", folder / "bridge.yaml"
-    world.write_text(world_sdf(models))
-    bridge.write_text(yaml.safe_dump(bridge_config(models), sort_keys=False))
-    return world, bridge
+    world_path = folder / f"{WORLD}.sdf"
+    world_path.write_text(world_sdf(models))
+    bridge_path = folder / "bridge.yaml"
+    bridge_path.write_text(yaml.safe_dump(bridge_config(models), sort_keys=False))
+    return world_path, bridge_path
 
 
-def _describe(model: Model, watched: bool) -> dict[str, Any]:
-    vehicle, length = model.vehicle, model.vehicle.length_scale
-    # Buoyancy comes from collision volume: a box as tall as the hull, so that it surfaces as ours does.
-    footprint = vehicle.size[:2] * math.sqrt(vehicle.volume / vehicle.size.prod())
-    directions = vehicle.allocation[:3].T
-    coriolis = _current_coriolis(vehicle.added_mass)
-    damping = {f"{force}{speed}": -vehicle.linear_damping[i] for i, (force, speed) in enumerate(_AXES)}
-    damping |= {f"{force}{speed}abs{speed}": -vehicle.quadratic_damping[i] for i, (force, speed) in enumerate(_AXES)}
+def _bridge_entry(ros_topic: str, gz_topic: str, bridge: _Bridge) -> dict[str, str]:
+    return {"ros_topic_name": ros_topic, "gz_topic_name": gz_topic, **bridge._asdict()}
+
+
+def _template_values(model: Model, interactive: bool) -> dict[str, Any]:
+    vehicle = model.vehicle
+    # Buoyancy comes from collision volume: a box as tall as the hull, so that it surfaces as in the built-in plant.
+    length, width, height = vehicle.size
+    shrink = math.sqrt(vehicle.volume / vehicle.size.prod())
+    coriolis = hydrodynamics.current_coriolis_tags(vehicle)
     return {
         "model": model,
         "vehicle": vehicle,
-        "float": [*footprint, vehicle.size[2]],
-        "added_mass": {
-            f"{a}{b}": vehicle.added_mass[i, j] for (i, a), (j, b) in product(enumerate("xyzpqr"), repeat=2) if i <= j
-        },
-        "through_water": damping | coriolis,
+        "buoyancy_box": [length * shrink, width * shrink, height],
+        "added_mass": hydrodynamics.added_mass_tags(vehicle),
+        "through_water": hydrodynamics.damping_tags(vehicle) | coriolis,
         "over_ground": {tag: -value for tag, value in coriolis.items()},
-        "thrusters": [
-            [*position, 0.0, -math.atan2(z, math.hypot(x, y)), math.atan2(y, x)]
-            for position, (x, y, z) in zip(vehicle.thruster_positions, directions, strict=True)
-        ],
-        "propeller_mass": 1e-6 * vehicle.mass,
-        "propeller_inertia": 1e-7 * vehicle.mass * length**2,
-        "odometry_rate": 1 / vehicle.odometry_period if watched else 10 / physics_step(vehicle),
+        "thruster_poses": _thruster_poses(vehicle),
+        "propeller_mass": _PROPELLER_MASS * vehicle.mass,
+        "propeller_inertia": _PROPELLER_INERTIA * vehicle.mass * vehicle.length_scale**2,
+        "odometry_rate": 1 / vehicle.odometry_period if interactive else _ODOMETRY_PER_STEP / physics_step(vehicle),
     }
 
 
-_AXES = list(zip("xyzkmn", "UVWPQR", strict=True))
-
-
-def _current_coriolis(added_mass: Array) -> dict[str, float]:
-    """Q(nu) = -C_A(nu) nu + M_A[:, :3] (w x v), as the Hydrodynamics system's signed quadratic tags.
-
-    DART takes the added mass's Coriolis force from the velocity over the ground. Adding Q of the
-    velocity through the water, and taking away Q of that over the ground, gives Fossen's.
-    """
-    basis = np.eye(6)
-    tags: dict[str, float] = {}
-    for j, k in product(range(6), repeat=2):
-        (v, w), (linear, angular) = basis[j].reshape(2, 3), added_mass[:, k].reshape(2, 3)
-        wrench = -np.concatenate([np.cross(w, linear), np.cross(w, angular) + np.cross(v, linear)])
-        wrench += added_mass[:, :3] @ np.cross(w, basis[k][:3])
-        tags |= {f"{_AXES[i][0]}{_AXES[j][1]}{_AXES[k][1]}": float(wrench[i]) for i in np.flatnonzero(wrench)}
-    return tags
+def _thruster_poses(vehicle: Vehicle) -> list[list[float]]:
+    """The position, roll, pitch and yaw that point each propeller's x axis along its thrust."""
+    poses = []
+    directions = vehicle.allocation[:3].T
+    for position, (x, y, z) in zip(vehicle.thruster_positions, directions, strict=True):
+        pitch = -math.atan2(z, math.hypot(x, y))
+        yaw = math.atan2(y, x)
+        poses.append([*position, 0.0, pitch, yaw])
+    return poses

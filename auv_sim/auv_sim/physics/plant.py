@@ -25,11 +25,14 @@ from auv_core.state import ATTITUDE, POSITION, RATE, STATE_SIZE, VELOCITY
 from auv_core.vehicle import dynamics
 from auv_core.vehicle.underwater import Vehicle
 
-Motion = tuple[Vec, Quat, Vec, Vec]  # eta as position and attitude, nu as v and w
+# Fossen's eta as position and attitude, and nu as linear and angular velocity. Its time derivative has the same form.
+Motion = tuple[Vec, Quat, Vec, Vec]
+
+_STEPS_PER_TIME_SCALE = 20  # the fewest integration steps in the vehicle's time scale; more cost time for accuracy
 
 
 class Plant(Protocol):
-    """Rigid bodies in water. Thruster lag, noise and sensors are the `World`'s, for every plant."""
+    """Rigid bodies in water. Thruster lag, noise and sensors belong to the `World`, so every plant shares them."""
 
     state: Array  # a state row for each vehicle
 
@@ -37,19 +40,18 @@ class Plant(Protocol):
         """Put those vehicles at rest in new poses."""
 
     def vary(self, rows: Mask, mass: Array, added_mass: Array, drag: Array, buoyancy: Array) -> None:
-        """Make those vehicles differ from their file, as in `pack_models`."""
+        """Make those vehicles differ from their file, as in `dynamics.pack_models`."""
 
     def step(self, thrust: Array, current: Array, dt: float) -> None:
-        """Advance by `dt`. `thrust` is vehicles x equal parts of `dt` x thrusters."""
+        """Advance by `dt`. `thrust` is vehicles x substeps x thrusters, and `current` is in the world frame."""
 
 
 class BuiltinPlant:
     def __init__(self, vehicle: Vehicle, count: int = 1) -> None:
-        self.state = np.zeros((count, STATE_SIZE))
-        self.state[:, ATTITUDE + 3] = 1.0
+        self.state = level_states(count)
         self._vehicle = vehicle
         self._models = np.repeat(dynamics.pack_models(vehicle), count, axis=0)
-        self._columns = vehicle.allocation.T.ravel()
+        self._allocation = vehicle.allocation.T.ravel()
 
     def place(self, rows: Mask, state: Array) -> None:
         self.state[rows] = state
@@ -58,57 +60,82 @@ class BuiltinPlant:
         self._models[rows] = dynamics.pack_models(self._vehicle, mass, added_mass, drag, buoyancy)
 
     def step(self, thrust: Array, current: Array, dt: float) -> None:
-        _integrate(self.state, thrust, current, self._models, self._columns, dt)
+        _integrate(self.state, thrust, current, self._models, self._allocation, dt)
+
+
+def level_states(count: int, yaw: Array | float = 0.0) -> Array:
+    """State rows of vehicles that are level and at rest at the origin."""
+    states = np.zeros((count, STATE_SIZE))
+    _, _, z, w = states[:, ATTITUDE : ATTITUDE + 4].T
+    z[:] = np.sin(yaw / 2)
+    w[:] = np.cos(yaw / 2)
+    return states
 
 
 def longest_step(vehicle: Vehicle) -> float:
     """The longest integration step that resolves the vehicle's fastest motion, in seconds."""
-    slope = vehicle.linear_damping + 2 * np.sqrt(vehicle.authority * vehicle.quadratic_damping)
-    return float(min(vehicle.time_scale / 20, 1 / (slope / np.diag(vehicle.total_mass)).max()))
+    # The slope of the drag is steepest at the speed that full thrust gives, so its time constant is shortest there.
+    drag_slope = vehicle.linear_damping + 2 * np.sqrt(vehicle.authority * vehicle.quadratic_damping)
+    shortest_time_constant = 1 / (drag_slope / np.diag(vehicle.total_mass)).max()
+    return float(min(vehicle.time_scale / _STEPS_PER_TIME_SCALE, shortest_time_constant))
 
 
 @jitable
-def _slope(model: Row, at: Motion, current: Vec, force: Vec, torque: Vec) -> Motion:
-    p, q, v, w = at
+def _derivative(model: Row, motion: Motion, current: Vec, force: Vec, torque: Vec) -> Motion:
+    p, q, v, w = motion
     q = normalize(q)
     # Buoyancy falls off linearly as the hull, centred on the centre of buoyancy, leaves the water.
-    centre = p[2] + to_world(q, vec_at(model, dynamics.CENTER_OF_BUOYANCY))[2]
-    submerged = min(1.0, max(0.0, 0.5 - centre / model[dynamics.HEIGHT]))
+    centre_z = p[2] + to_world(q, vec_at(model, dynamics.CENTER_OF_BUOYANCY))[2]
+    submerged = min(1.0, max(0.0, 0.5 - centre_z / model[dynamics.HEIGHT]))
     dv, dw = dynamics.acceleration(model, q, v, w, force, torque, submerged)
-    return add(to_world(q, v), current), quat_multiply(q, (w[0] / 2, w[1] / 2, w[2] / 2, 0.0)), dv, dw
+    dp = add(to_world(q, v), current)
+    dq = quat_multiply(q, (w[0] / 2, w[1] / 2, w[2] / 2, 0.0))
+    return dp, dq, dv, dw
 
 
 @jitable
-def _along(at: Motion, slope: Motion, h: float) -> Motion:
-    q, dq = at[1], slope[1]
-    moved = (q[0] + h * dq[0], q[1] + h * dq[1], q[2] + h * dq[2], q[3] + h * dq[3])
-    return add_scaled(at[0], slope[0], h), moved, add_scaled(at[2], slope[2], h), add_scaled(at[3], slope[3], h)
+def _advanced(motion: Motion, derivative: Motion, h: float) -> Motion:
+    """motion + h derivative."""
+    p, q, v, w = motion
+    dp, dq, dv, dw = derivative
+    turned = (q[0] + h * dq[0], q[1] + h * dq[1], q[2] + h * dq[2], q[3] + h * dq[3])
+    return add_scaled(p, dp, h), turned, add_scaled(v, dv, h), add_scaled(w, dw, h)
+
+
+@jitable
+def _runge_kutta_step(model: Row, start: Motion, current: Vec, force: Vec, torque: Vec, h: float) -> Motion:
+    """The classical fourth-order step. The stages are a loop so that the derivative is inlined only once."""
+    result = start
+    probe = start
+    for stage in range(4):
+        derivative = _derivative(model, probe, current, force, torque)
+        is_midpoint = 0 < stage < 3
+        result = _advanced(result, derivative, h / 3.0 if is_midpoint else h / 6.0)
+        next_is_endpoint = stage == 2
+        probe = _advanced(start, derivative, h if next_is_endpoint else h / 2.0)
+    return result
 
 
 @kernel(outputs=1, on_board=False)
-def _integrate(states: Rows, thrust: Rows, currents: Rows, models: Rows, columns: Row, dt: float) -> None:
+def _integrate(states: Rows, thrust: Rows, currents: Rows, models: Rows, allocation: Row, dt: float) -> None:
     # In a uniform current the equations hold for the velocity through the water. When the current
     # jumps, the velocity over the ground stays continuous: there is no added-mass impulse.
     for i in range(len(states)):
-        state, model, current = states[i], models[i], vec_at(currents[i], 0)
+        state = states[i]
+        current = vec_at(currents[i], 0)
         q = quat_at(state, ATTITUDE)
-        at = (
-            vec_at(state, POSITION),
-            q,
-            add_scaled(vec_at(state, VELOCITY), to_body(q, current), -1.0),
-            vec_at(state, RATE),
-        )
-        h = dt / len(thrust[i])
-        for part in range(len(thrust[i])):
-            force, torque = dynamics.thrust_wrench(columns, thrust[i][part])
-            total = probe = at
-            for stage in range(4):
-                slope = _slope(model, probe, current, force, torque)
-                total = _along(total, slope, h / 3.0 if 0 < stage < 3 else h / 6.0)
-                probe = _along(at, slope, h if stage == 2 else h / 2.0)
-            at = total
-        q = normalize(at[1])
-        set_vec(state, POSITION, at[0])
+        through_water = add_scaled(vec_at(state, VELOCITY), to_body(q, current), -1.0)
+        motion = (vec_at(state, POSITION), q, through_water, vec_at(state, RATE))
+
+        substeps = len(thrust[i])
+        h = dt / substeps
+        for substep in range(substeps):
+            force, torque = dynamics.thrust_wrench(allocation, thrust[i][substep])
+            motion = _runge_kutta_step(models[i], motion, current, force, torque, h)
+
+        p, q, through_water, w = motion
+        q = normalize(q)
+        set_vec(state, POSITION, p)
         set_quat(state, ATTITUDE, q)
-        set_vec(state, VELOCITY, add(at[2], to_body(q, current)))
-        set_vec(state, RATE, at[3])
+        set_vec(state, VELOCITY, add(through_water, to_body(q, current)))
+        set_vec(state, RATE, w)

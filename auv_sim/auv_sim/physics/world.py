@@ -9,19 +9,22 @@ from auv_core.arrays import Array, Mask
 from auv_core.errors import InputError
 from auv_core.frames import set_vec
 from auv_core.kernel import Row, Rows, kernel
-from auv_core.state import ATTITUDE, STATE_SIZE
+from auv_core.state import POSITION
 from auv_core.vehicle.base import VehicleBase
 from auv_core.vehicle.underwater import Vehicle
 from auv_sim import rng
 from auv_sim.physics.actuators import Actuators
-from auv_sim.physics.plant import BuiltinPlant, Plant
+from auv_sim.physics.plant import BuiltinPlant, Plant, level_states
 from auv_sim.physics.sensors import Sensors
 from auv_sim.protocol import Protocol
 
 Simulator = Literal["builtin", "gazebo"]
 
+_ROUNDING = 1e-9  # keeps rounding from putting off a jump of the current by one step
+
 
 def check_plant(plant: VehicleBase, vehicle: VehicleBase) -> None:
+    """Refuse a simulated vehicle that cannot take the commands meant for `vehicle`."""
     if type(plant) is not type(vehicle):
         raise InputError(f"the plant {plant.name} and {vehicle.name} should both be vessels, or neither")
     if plant.actuator_count != vehicle.actuator_count:
@@ -43,78 +46,96 @@ class World:
     def __init__(
         self, vehicle: Vehicle, protocol: Protocol, count: int, dt: float, simulator: Simulator = "builtin"
     ) -> None:
-        self.protocol, self.dt = protocol, dt
+        self.protocol = protocol
+        self.dt = dt
         self.plant = make_plant(simulator, vehicle, count)
         self.actuators = Actuators(vehicle, count, dt)
         self.sensors = Sensors(vehicle, count, dt)
-        self.keys = np.zeros(count, dtype=np.uint64)
-        self.ticks = np.zeros(count, dtype=np.int64)
-        self.current = np.zeros((count, 3))
-        self.variation = np.zeros((count, 4))  # mass, added mass, drag and buoyancy
-        self.everyone = np.ones(count, dtype=bool)
+        self.keys = np.zeros(count, dtype=np.uint64)  # of each vehicle's episode
+        self.ticks = np.zeros(count, dtype=np.int64)  # steps since that episode began
+        self.current = np.zeros((count, 3))  # m/s in the world frame
+        self.variation = np.zeros((count, 4))  # the mass, added mass, drag and buoyancy that `Plant.vary` was given
+        self.all_rows = np.ones(count, dtype=bool)
 
     @property
     def state(self) -> Array:
+        """The true state rows."""
         return self.plant.state
 
     @property
     def time(self) -> Array:
-        """Of each episode, in seconds."""
+        """Seconds since each episode began."""
         return np.asarray(self.ticks * self.dt, dtype=float)
 
     def reset(self, rows: Mask, keys: rng.Keys, position: Array | None = None, yaw: float | None = None) -> None:
-        """Start the episodes that `keys` name in those rows: at rest, level, at any yaw unless told."""
-        protocol = self.protocol
-        self.keys[rows], self.ticks[rows] = keys, 0
-        shares = rng.uniforms(keys, rng.EPISODE, 17)
-        varied = shares[:, 0] >= protocol.nominal
+        """Start the episodes that `keys` name in those rows, level and at rest.
 
-        def draw(span: tuple[float, float], column: int, nominal: float) -> Array:
-            return np.where(varied, rng.between(span, shares[:, column]), nominal)
+        The position is the protocol's and the yaw is random, unless they are given.
+        """
+        self.keys[rows] = keys
+        self.ticks[rows] = 0
+        sampler = rng.Sampler(keys, rng.EPISODE)
+        self._randomise(rows, sampler)
 
-        variation = (
-            draw(protocol.mass, 1, 1.0),
-            draw(protocol.added_mass, 2, 1.0),
-            draw(protocol.drag, 3, 1.0),
-            draw(protocol.buoyancy, 4, 0.0),
-        )
-        self.variation[rows] = np.column_stack(variation)
-        self.plant.vary(rows, *variation)
-        thrusters = self.actuators.health.shape[1]
-        dead = np.where(varied & (shares[:, 5] < protocol.dead_thruster), shares[:, 6] * thrusters // 1, -1)
-        self.actuators.health[rows] = draw(protocol.thrust, 7, 1.0)[:, None] * (np.arange(thrusters) != dead[:, None])
-        self.actuators.delay[rows] = draw(protocol.delay, 8, 0.0)
-        self.actuators.reset(rows)
-        self.sensors.dropout[rows] = draw(protocol.dropout, 9, 0.0)
-        self.sensors.reset(rows, varied & (shares[:, 10] < protocol.navigation), shares[:, 11:16])
-
-        start = np.zeros((len(keys), STATE_SIZE))
-        start[:, :3] = (0.0, 0.0, protocol.start_z) if position is None else position
-        half = (rng.between((-math.pi, math.pi), shares[:, 16]) if yaw is None else yaw) / 2
-        start[:, ATTITUDE + 2], start[:, ATTITUDE + 3] = np.sin(half), np.cos(half)
+        start = level_states(len(keys), sampler.between((-math.pi, math.pi)) if yaw is None else yaw)
+        start[:, POSITION : POSITION + 3] = (0.0, 0.0, self.protocol.start_z) if position is None else position
         self.plant.place(rows, start)
-        self._sense(rows)
+        self.actuators.reset(rows)
+        self._update_current()
+        self.sensors.read(self.state, self.keys, self.ticks, self.protocol, rows)
 
     def step(self, command: Array) -> Array:
         """Advance one odometry period under `command`, and return the measurements."""
         thrust = self.actuators.step(command, self.keys, self.ticks, self.protocol.action_noise)
         self.plant.step(thrust, self.current, self.dt)
         self.ticks += 1
-        return self._sense(self.everyone)
+        self._update_current()
+        return self.sensors.read(self.state, self.keys, self.ticks, self.protocol, self.all_rows)
 
-    def _sense(self, rows: Mask) -> Array:
-        p = self.protocol
-        spans = np.array([*p.current_speed, *p.current_azimuth, *p.current_elevation], dtype=float)
-        _flow(self.current, self.keys, self.ticks, spans, self.dt / p.current_period)
-        return self.sensors.read(self.state, self.keys, self.ticks, p, rows)
+    def _randomise(self, rows: Mask, sampler: rng.Sampler) -> None:
+        """Draw how the body, the thrusters and the sensors of those vehicles differ from their file."""
+        protocol = self.protocol
+        varied = ~sampler.chance(protocol.nominal)
+
+        def sample(span: tuple[float, float], nominal: float) -> Array:
+            return np.where(varied, sampler.between(span), nominal)
+
+        mass = sample(protocol.mass, nominal=1.0)
+        added_mass = sample(protocol.added_mass, nominal=1.0)
+        drag = sample(protocol.drag, nominal=1.0)
+        buoyancy = sample(protocol.buoyancy, nominal=0.0)
+        self.variation[rows] = np.column_stack([mass, added_mass, drag, buoyancy])
+        self.plant.vary(rows, mass, added_mass, drag, buoyancy)
+
+        thrusters = self.actuators.health.shape[1]
+        has_dead_thruster = varied & sampler.chance(protocol.dead_thruster)
+        dead_index = np.floor(sampler.unit() * thrusters)
+        dead = has_dead_thruster[:, None] & (np.arange(thrusters) == dead_index[:, None])
+        efficiency = sample(protocol.thrust, nominal=1.0)
+        self.actuators.health[rows] = np.where(dead, 0.0, efficiency[:, None])
+        self.actuators.delay[rows] = sample(protocol.delay, nominal=0.0)
+
+        self.sensors.dropout[rows] = sample(protocol.dropout, nominal=0.0)
+        has_navigation_filter = varied & sampler.chance(protocol.navigation)
+        self.sensors.reset(rows, has_navigation_filter, sampler)
+
+    def _update_current(self) -> None:
+        protocol = self.protocol
+        spans = np.array([protocol.current_speed, protocol.current_azimuth, protocol.current_elevation], dtype=float)
+        _sample_currents(self.current, self.keys, self.ticks, *spans, self.dt / protocol.current_period)
 
 
 @kernel(outputs=1, on_board=False)
-def _flow(current: Rows, keys: Row, ticks: Row, spans: Row, jumps_per_tick: float) -> None:
-    for i in range(len(current)):
-        source = rng.stream(keys[i], rng.CURRENT, int(ticks[i] * jumps_per_tick + 1e-9))
-        speed = rng.uniform(source, 0, spans[0], spans[1])
-        azimuth = rng.uniform(source, 1, spans[2], spans[3])
-        elevation = rng.uniform(source, 2, spans[4], spans[5])
-        level = speed * math.cos(elevation)
-        set_vec(current[i], 0, (level * math.cos(azimuth), level * math.sin(azimuth), speed * math.sin(elevation)))
+def _sample_currents(
+    currents: Rows, keys: Row, ticks: Row, speeds: Row, azimuths: Row, elevations: Row, jumps_per_tick: float
+) -> None:
+    """The current is steady between its jumps, because its stream is addressed by the number of jumps so far."""
+    for i in range(len(currents)):
+        jumps = int(ticks[i] * jumps_per_tick + _ROUNDING)
+        stream = rng.substream(keys[i], rng.CURRENT, jumps)
+        speed = rng.uniform(stream, 0, speeds[0], speeds[1])
+        azimuth = rng.uniform(stream, 1, azimuths[0], azimuths[1])
+        elevation = rng.uniform(stream, 2, elevations[0], elevations[1])
+        horizontal = speed * math.cos(elevation)
+        current = (horizontal * math.cos(azimuth), horizontal * math.sin(azimuth), speed * math.sin(elevation))
+        set_vec(currents[i], 0, current)

@@ -5,33 +5,48 @@ from collections.abc import Sequence
 import numpy as np
 
 from auv_core.arrays import Array, Mask, Observations
-from auv_core.state import RATE, VELOCITY
 from auv_core.surface import observations
 from auv_core.surface.vessel import Vessel
 from auv_sim import rng
+from auv_sim.closed_loop import steps_per_decision, whole_period
 from auv_sim.port.protocol import PortProtocol
-from auv_sim.port.world import DISTANCE, DRAG, MASS, ROOM, TURN_RATE, PortWorld
+from auv_sim.port.world import DISTANCE, DRAG, MASS, ROOM, SURGE, TURN_RATE, YAW_RATE, PortWorld
 from auv_sim.tasks.episodes import Ending
 from auv_sim.tasks.waypoint_task import Outcome
 
-PRIZE = 500.0  # for arriving at rest, and the price of a collision
-_MARGIN = 15.0  # m; less room than this has a cost
+# The unit of reward is a metre of progress towards the goal. The costs were tuned, and each trades time for safety.
+PRIZE = 500.0  # for arriving at rest, and the cost of a collision; more than the progress of most trips
+_TIME_COST = 1.0  # for each second
+_SAFE_CLEARANCE = 15.0  # m; half the gap between fixed things, so the middle of a passage is cheapest
+_PROXIMITY_COST = 12.0  # for each second with no clearance at all
+_YAW_RATE_UNIT = 0.2  # rad/s; turning at this rate costs as much again as the time does
+_MAX_COSTED_YAW_RATE = 2.0  # in that unit; the limit keeps a very lively vessel's spinning from outweighing the rest
+_ARRIVAL_SPEED_COST = 20.0  # for each (m/s)^2, so that a vessel arrives slowly enough to stop
+_LEAST_PRIZE = 0.2 * PRIZE  # so that arriving at any speed is better than not arriving
+
+_TRAINING_SEEDS = 2**64  # added to a training seed; no evaluation has such a seed, so its ports are never trained on
 
 
 def reward(world: PortWorld, distance_before: Array, seconds: float) -> Array:
-    """A metre of progress earns 1 and a second costs 1. Tight places, swinging and arriving fast cost more."""
-    tightness = np.maximum(1.0 - world.voyage[:, ROOM] / _MARGIN, 0.0)
-    swing = np.minimum(np.abs(world.state[:, RATE + 2]) / 0.2, 2.0)
-    running = distance_before - world.voyage[:, DISTANCE] - seconds * (1.0 + 12.0 * tightness**2 + swing**2)
-    arrival = np.maximum(PRIZE - 20.0 * world.state[:, VELOCITY] ** 2, 0.2 * PRIZE)
-    return running + (world.ending == Ending.SUCCESS) * arrival - (world.ending == Ending.COLLISION) * PRIZE
+    """The progress in the last `seconds`, less the costs of time, proximity and turning, plus that of any ending."""
+    progress = distance_before - world.voyage[:, DISTANCE]
+    proximity = np.maximum(1.0 - world.voyage[:, ROOM] / _SAFE_CLEARANCE, 0.0)
+    turning = np.minimum(np.abs(world.state[:, YAW_RATE]) / _YAW_RATE_UNIT, _MAX_COSTED_YAW_RATE)
+    total = progress - seconds * (_TIME_COST + _PROXIMITY_COST * proximity**2 + turning**2)
+
+    prize = np.maximum(PRIZE - _ARRIVAL_SPEED_COST * world.state[:, SURGE] ** 2, _LEAST_PRIZE)
+    total += np.where(world.ending == Ending.SUCCESS, prize, 0.0)
+    total -= np.where(world.ending == Ending.COLLISION, PRIZE, 0.0)
+    return total
 
 
 class PortTask:
-    """An action is the thrust and the rudder as shares of their limits, held for a period."""
+    """An action is the thrust and the rudder as fractions of their limits, and is held for one period.
+
+    A vessel's odometry is exact and never lost, so there is nothing to filter: the world runs a whole period at once.
+    """
 
     terminal = (Ending.SUCCESS, Ending.COLLISION)
-    actions = 2
 
     def __init__(
         self,
@@ -43,33 +58,39 @@ class PortTask:
         features: Sequence[str] = observations.FEATURES,
         period: float | None = None,
     ) -> None:
-        self._lookout = observations.VesselObservations(vessel, count, features, vessel.range)
+        self._observations = observations.VesselObservations(vessel, count, features, vessel.range)
+        self.actions = vessel.actuator_count
         self.world = PortWorld(vessel, protocol, count)
-        self._ticks = max(1, round((period or vessel.policy_period) / self.world.dt))
-        self.period = round(self._ticks * self.world.dt, 9)
+        self.period = whole_period(period or vessel.policy_period, self.world.dt)
+        self._ticks = steps_per_decision(self.period, self.world.dt)
         self.reset(seed)
 
     def reset(self, seed: int) -> None:
-        self._keys = rng.KeySource(seed + 2**64)  # no evaluation has such a seed, so its ports are never seen here
-        self.restart(self.world.everyone)
+        """Begin the first episodes of `seed`."""
+        self._keys = rng.KeySource(seed + _TRAINING_SEEDS)
+        self.restart(self.world.all_rows)
 
     def restart(self, rows: Mask) -> None:
+        """Begin new episodes in those rows."""
         self.world.reset(rows, self._keys.take(rows))
-        self._lookout.forget(rows)
+        self._observations.forget(rows)
 
     def observe(self) -> Observations:
-        return self._lookout(self.world.state, self.world.goal, self.world.ranges)
+        """What the policy sees."""
+        return self._observations(self.world.state, self.world.goal, self.world.ranges)
 
     def truth(self) -> Observations:
-        """How this vessel differs from its file."""
+        """How each vessel differs from its file, as the logarithms of three ratios, for a critic."""
         vessel, hull = self.world.vessel, self.world.hull
-        drag = hull[:, DRAG] * vessel.speed_scale**2 / vessel.max_thrust
-        ratios = [hull[:, MASS] / vessel.mass, hull[:, TURN_RATE] / vessel.turn_rate, 1.0 + drag]
-        return np.log(ratios, dtype=np.float32).T
+        mass_ratio = hull[:, MASS] / vessel.mass
+        turn_rate_ratio = hull[:, TURN_RATE] / vessel.turn_rate
+        drag_over_thrust = hull[:, DRAG] * vessel.speed_scale**2 / vessel.max_thrust
+        return np.log([mass_ratio, turn_rate_ratio, 1.0 + drag_over_thrust], dtype=np.float32).T
 
     def step(self, action: Array) -> Outcome:
-        world, before = self.world, self.world.voyage[:, DISTANCE].copy()
+        world = self.world
+        distance_before = world.voyage[:, DISTANCE].copy()
         command = world.vessel.from_fraction(np.clip(action, -1.0, 1.0, dtype=float))
         world.step(command, self._ticks)
-        self._lookout.feel(world.state, command, self.period)
-        return Outcome(reward(world, before, self.period), world.ending.astype(float))
+        self._observations.feel(world.state, command, self.period)
+        return Outcome(reward(world, distance_before, self.period), world.ending.astype(float))

@@ -31,7 +31,7 @@ def both(vehicle, protocol, seconds, thrust, z=-20.0):
     tracks = []
     for simulator in ("builtin", "gazebo"):
         world = World(vehicle, protocol, 1, vehicle.odometry_period, simulator)
-        world.reset(world.everyone, rng.episode_keys(0, np.array([1])), np.array([0.0, 0.0, z]))
+        world.reset(world.all_rows, rng.episode_keys(0, np.array([1])), np.array([0.0, 0.0, z]))
         tracks.append(
             np.array([(world.step(thrust(t)[None]), world.state[0].copy())[1] for t in np.arange(0, seconds, world.dt)])
         )

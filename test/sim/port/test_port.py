@@ -26,7 +26,7 @@ OPEN = {"side": 2000, "quays": 0, "obstacles": 0, "ships": 0}
 
 def ports(count, **conditions):
     world = PortWorld(VESSEL, PortProtocol(**conditions), count)
-    world.reset(world.everyone, rng.episode_keys(0, np.arange(count)))
+    world.reset(world.all_rows, rng.episode_keys(0, np.arange(count)))
     return world
 
 
@@ -88,7 +88,7 @@ def test_ships_move_and_keep_off_what_is_fixed():
     world = ports(8, duration=7200)
     before = world.boxes.copy()
     for _ in range(20):
-        world.step(np.zeros((8, 2)), 50, world.everyone)
+        world.step(np.zeros((8, 2)), 50, world.all_rows)
         for boxes in world.boxes:
             assert not shapely.intersects_xy(
                 shapely.union_all(shapes(boxes[:SHIPS])), boxes[SHIPS:][boxes[SHIPS:, 4] > 0, :2]

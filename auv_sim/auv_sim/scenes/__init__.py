@@ -1,0 +1,1 @@
+"""What the simulator node simulates: one vehicle, in conditions that can be changed as it runs."""
