@@ -1,7 +1,7 @@
-"""A task whose answer is known, to prove MuZero on before it is anybody's opponent.
+"""A task whose answer is known, to check MuZero on before it is compared with SAC.
 
-In a corridor, leaving by the left end earns 0.4 and by the right end 1. Discounting makes the small prize the
-better one in the first few cells, so a learner must get the values right to find where the choice turns.
+In a corridor, leaving by the left end earns 0.4 and by the right end 1. Discounting makes the small reward the better
+one in the first few cells, so a learner must get the values right to find where the best move changes.
 """
 
 from typing import Any
@@ -13,33 +13,65 @@ from auv_lab.algorithms.learner import Problem, Transition
 from auv_lab.algorithms.muzero.learner import MuZero
 from auv_lab.recipe import Recipe
 
-CELLS, DISCOUNT, PRIZES = 10, 0.8, (0.4, 1.0)
-_RECIPE = Recipe(  # type: ignore[call-arg]
-    algorithm="muzero", actor=[32], critic=[32], latent=16, simulations=12, unroll=3, n_step=1, vehicles=64, batch=128,
-    learning_rate=0.005, decay_updates=1500, precision="float32",
-).model_copy(update={"replay": 8192})  # fmt: skip
+FULL_UPDATES = 500  # Enough for the values to come within 0.03 of the true ones.
+
+_CELLS = 10
+_DISCOUNT = 0.8
+_LEFT_REWARD = 0.4
+_RIGHT_REWARD = 1.0
+_WARM_UP_STEPS = 10  # Before the first update, so that the replay buffer holds whole sequences.
+
+# `model_copy` does not validate, which allows a replay buffer smaller than a recipe file may ask for.
+_RECIPE = Recipe.model_validate({}).model_copy(
+    update={
+        "algorithm": "muzero",
+        "actor": [32],
+        "critic": [32],
+        "latent": 16,
+        "simulations": 12,
+        "unroll": 3,
+        "n_step": 1,
+        "vehicles": 64,
+        "batch": 128,
+        "replay": 8192,
+        "learning_rate": 0.005,
+        "decay_updates": 1500,
+        "precision": "float32",
+    }
+)
 
 
-def prove_muzero(seed: int, updates: int = 500) -> dict[str, Any]:
-    """For each cell the best move and its value, and those that MuZero's search finds."""
+def solve_corridor(seed: int, updates: int = FULL_UPDATES) -> dict[str, Any]:
+    """For each cell, the best move and its value, and those that MuZero's search finds after training."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
-    random, seen = np.random.default_rng(seed), np.eye(CELLS, dtype=np.float32)
-    learner = MuZero(_RECIPE, Problem(CELLS, CELLS, 1, DISCOUNT, "cpu"))
-    cells = random.integers(CELLS, size=_RECIPE.vehicles)
-    for step in range(updates + 10):
-        action = learner.explore(seen[cells])
-        after = cells + action[:, 0].astype(int)
-        reward, ended = PRIZES[0] * (after < 0) + PRIZES[1] * (after >= CELLS), (after < 0) | (after >= CELLS)
-        after = np.where(ended, random.integers(CELLS, size=len(cells)), after)
-        learner.remember(Transition(seen[cells], action, reward, seen[after], ended, ended))
-        cells = after
-        if step >= 10:
+    rng = np.random.default_rng(seed)
+    one_hot = np.eye(_CELLS, dtype=np.float32)
+    problem = Problem(observation_size=_CELLS, state_size=_CELLS, action_size=1, discount=_DISCOUNT, device="cpu")
+    learner = MuZero(_RECIPE, problem)
+
+    cells = rng.integers(_CELLS, size=_RECIPE.vehicles)
+    for step in range(_WARM_UP_STEPS + updates):
+        action = learner.sample_action(one_hot[cells])
+        next_cells = cells + action[:, 0].astype(int)
+        out_left = next_cells < 0
+        out_right = next_cells >= _CELLS
+        reward = np.select([out_left, out_right], [_LEFT_REWARD, _RIGHT_REWARD], 0.0)
+        done = out_left | out_right
+        next_cells = np.where(done, rng.integers(_CELLS, size=len(cells)), next_cells)
+        learner.store(Transition(one_hot[cells], action, reward, one_hot[next_cells], done, terminated=done))
+        cells = next_cells
+        if step >= _WARM_UP_STEPS:
             learner.update()
+
     with torch.no_grad():
-        visits, values = learner.planner.plan(seen)
-    left, right = PRIZES[0] * DISCOUNT ** np.arange(CELLS), PRIZES[1] * DISCOUNT ** np.arange(CELLS)[::-1]
+        visits, values = learner.planner.plan(one_hot)
+    steps_to_left_end = np.arange(_CELLS)
+    left_value = _LEFT_REWARD * _DISCOUNT**steps_to_left_end
+    right_value = _RIGHT_REWARD * _DISCOUNT ** steps_to_left_end[::-1]
     return {
-        "best_moves": np.sign(right - left).tolist(), "moves": learner.planner.moves[visits.argmax(1), 0].tolist(),
-        "best_values": np.maximum(left, right).tolist(), "values": values.tolist(),
-    }  # fmt: skip
+        "best_moves": np.sign(right_value - left_value).tolist(),
+        "moves": learner.planner.moves[visits.argmax(1), 0].tolist(),
+        "best_values": np.maximum(left_value, right_value).tolist(),
+        "values": values.tolist(),
+    }

@@ -2,36 +2,83 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from auv_core.surface.vessel import Vessel
 from auv_core.vehicle.loading import load_any_vehicle
 from auv_lab.evaluation import sweeps
-from auv_lab.evaluation.controllers import find_controller
+from auv_lab.evaluation.controllers import MakeController, find_controller
 from auv_lab.evaluation.intervals import bracketed, intervals_of
 from auv_lab.evaluation.port import PortTrial
 from auv_lab.evaluation.sweeps import Rows
 from auv_lab.evaluation.trials import Flight
 from auv_lab.recipe import load_recipe
 from auv_lab.reports import sweep_report
+from auv_lab.reports.pages import Table
 from auv_lab.reports.port_picture import Voyage, figure_of
 from auv_lab.studies import lesy_figures
-from auv_lab.studies.lesy_findings import KEPT, coping_range, judge, times
-from auv_lab.studies.study import EVALUATION_SEED, Study
-from auv_lab.training.runs import POLICY, Run
+from auv_lab.studies.lesy_findings import (
+    MUZERO,
+    ROBUST_FRACTION,
+    SAC,
+    Finding,
+    Measurements,
+    judge,
+    multiples,
+    robust_range,
+)
+from auv_lab.studies.study import EVALUATION_SEED, Study, StudyFigure
+from auv_lab.training.runs import Run
 from auv_sim import rng
 from auv_sim.port.protocol import load_port_protocol
 
-# Each learner's recipe and updates, longest first.
-_LEARNERS = {"randomised SAC": ("port-randomised", 100_000), "MuZero": ("port-muzero", 16_000), "SAC": ("port", 40_000)}
-# In the vessel's own mass and turn rate, and in the drag at which full thrust gives its usual speed.
-_FACTORS = {
-    "mass": (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 2, 3, 5, 7, 10, 15, 20, 30),
-    "turn_rate": (0.03, 0.06, 0.1, 0.2, 0.3, 0.5, 1, 2, 4, 7, 10, 15, 25, 50, 100, 200),
-    "drag": (0, 0.3, 1, 3, 10, 30),
+
+class _Training(NamedTuple):
+    recipe: str  # It also names the run's folder.
+    updates: int
+
+
+class _Size(NamedTuple):
+    """How much is evaluated. The factors multiply the values that `_sweep_units` gives."""
+
+    nominal_episodes: int
+    episodes_per_point: int
+    sweep_factors: dict[str, tuple[float, ...]]
+    grid_factors: tuple[float, ...]
+
+
+# By label, in the order of the report. The first is the baseline of the paired differences.
+_TRAININGS = {
+    SAC: _Training("port", 40_000),
+    MUZERO: _Training("port-muzero", 16_000),
+    "randomised SAC": _Training("port-randomised", 100_000),
 }
-_GRID = (0.1, 0.3, 1, 3, 10)
+_GRID_KEYS = ("mass", "turn_rate")
+_PICTURED_EPISODES = 3
+
+_FULL = _Size(
+    nominal_episodes=2000,
+    episodes_per_point=250,
+    sweep_factors={
+        "mass": (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 2, 3, 5, 7, 10, 15, 20, 30),
+        "turn_rate": (0.03, 0.06, 0.1, 0.2, 0.3, 0.5, 1, 2, 4, 7, 10, 15, 25, 50, 100, 200),
+        "drag": (0, 0.3, 1, 3, 10, 30),
+    },
+    grid_factors=(0.1, 0.3, 1, 3, 10),
+)
+# A quick study keeps the points that the findings look up, and trains just long enough to give each file.
+_QUICK = _Size(
+    nominal_episodes=10,
+    episodes_per_point=10,
+    sweep_factors={"mass": (0.1, 1, 10), "turn_rate": (0.3, 1, 10), "drag": (0, 1)},
+    grid_factors=(1, 10),
+)
+_QUICK_RECIPE_CHANGES = {"vehicles": 64, "simulations": 3, "curve_every": 5}
+_QUICK_UPDATES = 100
+_QUICK_CORRIDOR_UPDATES = 30
 
 _VERDICTS = {True: "yes", False: "no", None: "no difference found"}
 _NOTE = (
@@ -42,71 +89,137 @@ _NOTE = (
 
 
 def reproduce(study: Study) -> None:
-    from auv_lab.studies.corridor import prove_muzero
-
-    vessel, quick = load_any_vehicle("port-vessel"), study.quick
+    vessel = load_any_vehicle("port-vessel")
     assert isinstance(vessel, Vessel)
-    ((_, proof),) = study.workers([partial(prove_muzero, study.seed, *[30] * quick)])
+    size = _QUICK if study.quick else _FULL
+    corridor = _check_muzero(study)
+    controllers = _train(study, vessel)
+    trial = PortTrial(vessel, load_port_protocol("paper"), size.episodes_per_point, EVALUATION_SEED + study.seed)
+    measured = _measure(study, trial, controllers, size)
+    findings = judge(measured)
+
+    episodes = _episodes_figure(trial, controllers[SAC])
+    learning = lesy_figures.learning_figure(measured.histories)
+    curves = lesy_figures.sweeps_figure(measured.sweeps, measured.units)
+    grid = sweep_report.grid_figure(_GRID_KEYS, measured.grid)
+    study.report(
+        title="Lesy, Anwar and Mercelis, rerun",
+        note=_NOTE,
+        facts={"Vessel": vessel.name, "Episodes a point": trial.episodes},
+        results=_results(measured, findings, corridor),
+        figures=[
+            StudyFigure("lesy-episodes", "SAC in the first three ports", episodes),
+            StudyFigure("lesy-learning", "Learning, with exploration (the paper's figure 3)", learning),
+            StudyFigure("lesy-sweeps", "Mass and turn rate (the paper's figure 2), and drag", curves),
+            StudyFigure("lesy-grid", "Mass and turn rate together", grid),
+        ],
+        tables=_tables(measured, findings, corridor, size),
+    )
+
+
+def _check_muzero(study: Study) -> dict[str, Any]:
+    from auv_lab.studies.corridor import FULL_UPDATES, solve_corridor  # It imports torch, which is slow.
+
+    updates = _QUICK_CORRIDOR_UPDATES if study.quick else FULL_UPDATES
+    ((_, result),) = study.workers([partial(solve_corridor, study.seed, updates)])
+    return result
+
+
+def _train(study: Study, vessel: Vessel) -> dict[str, MakeController]:
     runs = {}
-    for label, (name, updates) in _LEARNERS.items():
+    for label, (name, updates) in reversed(_TRAININGS.items()):  # The longest starts first, so workers end together.
         recipe = load_recipe(name)
-        if quick:
-            recipe, updates = recipe.model_copy(update={"vehicles": 64, "simulations": 3, "curve_every": 5}), 100
+        if study.quick:
+            recipe = recipe.model_copy(update=_QUICK_RECIPE_CHANGES)
+            updates = _QUICK_UPDATES
         runs[name] = Run(vessel, recipe, study.seed, updates=updates, label=label)
     study.train(runs)
-
-    names = {label: _LEARNERS[label][0] for label in ("SAC", "MuZero", "randomised SAC")}
-    laws = {label: find_controller(str(study.folder(name) / POLICY), vessel) for label, name in names.items()}
-    histories = {label: study.history(name) for label, name in names.items()}
-    trial = PortTrial(vessel, load_port_protocol("paper"), 10 if quick else 250, EVALUATION_SEED + study.seed)
-    many = replace(trial, episodes=10 if quick else 2000)
-    flown = study.fly([Flight(make, many) for make in laws.values()])
-    nominal = {label: intervals_of(many.per_episode(flown[index])) for index, label in enumerate(laws)}
-
-    units = {"mass": vessel.mass, "turn_rate": vessel.turn_rate, "drag": vessel.max_thrust / vessel.speed_scale**2}
-    factors = {"mass": (0.1, 1, 10), "turn_rate": (0.3, 1, 10), "drag": (0, 1)} if quick else _FACTORS
-    swept = {key: sweeps.sweep(trial, laws, {key: times(each, units[key])}, study.fly) for key, each in factors.items()}
-    both = {key: times((1, 10) if quick else _GRID, units[key]) for key in ("mass", "turn_rate")}
-    grid = sweeps.sweep(trial, laws, both, study.fly)
-    ranges = {key: {label: coping_range(swept[key], label, units[key]) for label in laws} for key in both}
-    findings = judge(histories, nominal, swept, ranges, units)
-
-    voyages = [Voyage() for _ in range(3)]
-    for number, voyage in enumerate(voyages):
-        trial.fly(laws["SAC"](1), rng.episode_keys(trial.seed, np.array([number])), voyage)
-    figures = {
-        ("lesy-episodes", "SAC in the first three ports"): figure_of(voyages),
-        ("lesy-learning", "Learning, with exploration (the paper's figure 3)"): lesy_figures.learning(histories),
-        ("lesy-sweeps", "Mass and turn rate (the paper's figure 2), and drag"): lesy_figures.swept(swept, units),
-        ("lesy-grid", "Mass and turn rate together"): sweep_report.grid_figure(list(both), grid),
+    return {
+        label: find_controller(str(study.policy_path(training.recipe)), vessel)
+        for label, training in _TRAININGS.items()
     }
-    tables = {
-        "Findings": [["Published", "Here", "Agrees"], *([a, b, _VERDICTS[c]] for a, b, c in findings)],
-        f"The nominal vessel in {many.episodes} ports": [
-            ["", *many.measures.values()], *([label, *map(bracketed, each.values())] for label, each in nominal.items())
-        ],
-        f"Where {KEPT:.0%} of the nominal success is kept, in multiples of the nominal value": [
-            ["", *both], *([label, *(_span(ranges[key][label]) for key in both)] for label in laws)
-        ],
-        "MuZero in a corridor whose answer is known": [
-            ["Cell", *map(str, range(len(proof["moves"])))],
-            *([name.replace("_", " "), *(f"{each:.2g}" for each in values)] for name, values in proof.items()),
-        ],
-    } | {f"Sweep of {key}": sweep_report.table([key], trial.measures, rows) for key, rows in swept.items()}  # fmt: skip
-    results = {
-        "findings": [each._asdict() for each in findings], "nominal": nominal, "ranges": ranges, "corridor": proof,
-        "sweeps": {key: _brief(rows) for key, rows in (swept | {"both": grid}).items()},
-        "training": {name: {k: each[k] for k in ("updates", "steps", "curve")} for name, each in histories.items()},
-    }  # fmt: skip
-    facts = {"Vessel": vessel.name, "Episodes a point": trial.episodes}
-    study.report("Lesy, Anwar and Mercelis, rerun", _NOTE, facts, results, figures, tables)
 
 
-def _span(ends: tuple[float, float]) -> str:
-    return f"{ends[0]:.2g} to {ends[1]:.3g}, a factor of {ends[1] / ends[0]:.0f}"
+def _sweep_units(vessel: Vessel) -> dict[str, float]:
+    """The vessel's own mass and turn rate. It has no drag, so that is the drag at which full thrust gives its speed."""
+    return {"mass": vessel.mass, "turn_rate": vessel.turn_rate, "drag": vessel.max_thrust / vessel.speed_scale**2}
 
 
-def _brief(rows: Rows) -> Rows:
-    return [
-        {key: value for key, value in row.items() if key not in ("difference", "collision", "time")} for row in rows
-    ]
+def _measure(study: Study, trial: PortTrial, controllers: dict[str, MakeController], size: _Size) -> Measurements:
+    nominal_trial = replace(trial, episodes=size.nominal_episodes)
+    totals = study.fly([Flight(make, nominal_trial) for make in controllers.values()])
+    nominal = {label: intervals_of(trial.per_episode(totals[index])) for index, label in enumerate(controllers)}
+
+    units = _sweep_units(trial.vehicle)
+    swept = {
+        key: sweeps.sweep(trial, controllers, {key: multiples(factors, units[key])}, study.fly)
+        for key, factors in size.sweep_factors.items()
+    }
+    grid_axes = {key: multiples(size.grid_factors, units[key]) for key in _GRID_KEYS}
+    return Measurements(
+        histories={label: study.history(training.recipe) for label, training in _TRAININGS.items()},
+        nominal=nominal,
+        units=units,
+        sweeps=swept,
+        grid=sweeps.sweep(trial, controllers, grid_axes, study.fly),
+        robust_ranges={
+            key: {label: robust_range(swept[key], label, units[key]) for label in controllers} for key in _GRID_KEYS
+        },
+    )
+
+
+def _episodes_figure(trial: PortTrial, make: MakeController) -> Figure:
+    episodes = [Voyage() for _ in range(_PICTURED_EPISODES)]
+    for number, episode in enumerate(episodes):
+        trial.fly(make(1), rng.episode_keys(trial.seed, np.array([number])), episode)
+    return figure_of(episodes)
+
+
+def _tables(measured: Measurements, findings: list[Finding], corridor: dict[str, Any], size: _Size) -> dict[str, Table]:
+    verdicts = [["Published", "Here", "Agrees"]]
+    verdicts += [[finding.published, finding.here, _VERDICTS[finding.agrees]] for finding in findings]
+
+    nominal = [["", *PortTrial.measures.values()]]
+    ranges = [["", *_GRID_KEYS]]
+    for label, intervals in measured.nominal.items():
+        nominal.append([label, *(bracketed(interval) for interval in intervals.values())])
+        ranges.append([label, *(_format_range(*measured.robust_ranges[key][label]) for key in _GRID_KEYS)])
+
+    cells = [["Cell", *(str(cell) for cell in range(len(corridor["moves"])))]]
+    cells += [[name.replace("_", " "), *(f"{value:.2g}" for value in values)] for name, values in corridor.items()]
+
+    tables: dict[str, Table] = {
+        "Findings": verdicts,
+        f"The nominal vessel in {size.nominal_episodes} ports": nominal,
+        f"Where {ROBUST_FRACTION:.0%} of the nominal success is kept, in multiples of the nominal value": ranges,
+        "MuZero in a corridor whose answer is known": cells,
+    }
+    for key, rows in measured.sweeps.items():
+        tables[f"Sweep of {key}"] = sweep_report.table([key], PortTrial.measures, rows)
+    return tables
+
+
+def _format_range(low: float, high: float) -> str:
+    return f"{low:.2g} to {high:.3g}, a factor of {high / low:.0f}"
+
+
+def _results(measured: Measurements, findings: list[Finding], corridor: dict[str, Any]) -> dict[str, Any]:
+    """The content of results.json."""
+    all_sweeps = measured.sweeps | {"both": measured.grid}
+    return {
+        "findings": [finding._asdict() for finding in findings],
+        "nominal": measured.nominal,
+        "ranges": measured.robust_ranges,
+        "corridor": corridor,
+        "sweeps": {key: _success_and_return(rows) for key, rows in all_sweeps.items()},
+        "training": {
+            label: {key: history[key] for key in ("updates", "steps", "curve")}
+            for label, history in measured.histories.items()
+        },
+    }
+
+
+def _success_and_return(rows: Rows) -> Rows:
+    """The rows without the measures that no figure shows, which keeps the file small."""
+    left_out = ("difference", "collision", "time")
+    return [{key: value for key, value in row.items() if key not in left_out} for row in rows]

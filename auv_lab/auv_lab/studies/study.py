@@ -1,11 +1,12 @@
-"""A study's folder. It keeps each finished run and flight, so a study that is started again does only the rest."""
+"""A study's folder. It keeps each finished run and evaluation, so a study that is started again does only the rest."""
 
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -19,7 +20,19 @@ from auv_lab.training.runs import CURVE, POLICY, Run, store
 from auv_lab.workers import Workers
 from auv_sac_controller.policy import Policy
 
-EVALUATION_SEED = 2027  # added to the study's seed; no tuning used it
+EVALUATION_SEED = 2027  # It is added to the study's seed. No tuning used it.
+
+_SIGNIFICANT_DIGITS = 5  # In results.json. The intervals are far wider than this.
+_DIGEST_LENGTH = 20  # Hexadecimal digits in the name of an evaluation's file.
+_QUICK_WARNING = "A quick run: it shows that the study works, and its figures say nothing about the paper. "
+
+History = dict[str, Any]  # A policy's `training` metadata, with its learning curve under "curve".
+
+
+class StudyFigure(NamedTuple):
+    file_stem: str
+    heading: str
+    figure: Figure
 
 
 @dataclass(frozen=True)
@@ -30,70 +43,105 @@ class Study:
     quick: bool = False
     say: Callable[[str], None] = lambda _: None
 
-    def folder(self, run: str) -> Path:
-        return self.out / "runs" / run
+    def folder(self, run_name: str) -> Path:
+        return self.out / "runs" / run_name
+
+    def policy_path(self, run_name: str) -> Path:
+        return self.folder(run_name) / POLICY
 
     def train(self, runs: Mapping[str, Run]) -> None:
         """A run that was cut short is begun again, so the result is that of an unbroken study."""
-        wanted = [name for name, run in runs.items() if not self._holds(name, run)]
-        self.say(f"{len(wanted)} of {len(runs)} training runs to do")
-        for index, written in self.workers([runs[name] for name in wanted]):
-            store(self.folder(wanted[index]), written)
-            self.say(f"trained {wanted[index]}")
+        missing = [name for name, run in runs.items() if not self._has_finished(name, run)]
+        self.say(f"{len(missing)} of {len(runs)} training runs to do")
+        for index, contents in self.workers([runs[name] for name in missing]):
+            store(self.folder(missing[index]), contents)
+            self.say(f"trained {missing[index]}")
 
-    def history(self, run: str) -> dict[str, Any]:
-        """How it was trained, with its learning curve."""
-        training = Policy(self.folder(run) / POLICY).metadata.training
-        return training | {"curve": json.loads((self.folder(run) / CURVE).read_bytes())}
+    def history(self, run_name: str) -> History:
+        training = Policy(self.policy_path(run_name)).metadata.training
+        return training | {"curve": json.loads((self.folder(run_name) / CURVE).read_bytes())}
 
     def fly(self, flights: Sequence[Flight]) -> dict[int, Totals]:
-        paths = [self.out / "flights" / f"{_digest(flight)}.json" for flight in flights]
-        wanted = list({path: index for index, path in enumerate(paths) if not path.exists()}.values())
-        (self.out / "flights").mkdir(parents=True, exist_ok=True)
-        self.say(f"{len(wanted)} of {len(flights)} evaluations to do")
-        for index, totals in fly_all([flights[index] for index in wanted], self.workers, progress=True):
-            files.write_atomically(
-                paths[wanted[index]], json.dumps({k: v.tolist() for k, v in totals.items()}).encode()
-            )
-        return {
-            index: {k: np.array(v) for k, v in json.loads(path.read_bytes()).items()}
-            for index, path in enumerate(paths)
-        }
+        """Each flight's totals, by its index. Only those that the folder lacks are flown, and equal ones only once."""
+        folder = self.out / "flights"
+        folder.mkdir(parents=True, exist_ok=True)
+        paths = [folder / f"{_digest(flight)}.json" for flight in flights]
+        missing = {path: flight for path, flight in zip(paths, flights, strict=True) if not path.exists()}
+        self.say(f"{len(missing)} of {len(flights)} evaluations to do")
+        missing_paths = list(missing)
+        for index, totals in fly_all(list(missing.values()), self.workers, progress=True):
+            _write_totals(missing_paths[index], totals)
+        return {index: _read_totals(path) for index, path in enumerate(paths)}
 
     def report(
-        self, title: str, note: str, facts: dict[str, Any], results: dict[str, Any],
-        figures: Mapping[tuple[str, str], Figure], tables: Mapping[str, list[list[str]]],
-    ) -> None:  # fmt: skip
-        """`figures` go by their file's stem and their heading."""
-        pictures = {heading: pages.png(figure) for (_, heading), figure in figures.items()}
-        for stem, heading in figures:
-            (self.out / f"{stem}.png").write_bytes(pictures[heading])
-        rounded = json.loads(json.dumps(results), parse_float=lambda text: float(f"{float(text):.5g}"))
-        (self.out / "results.json").write_text(json.dumps({"quick": self.quick, "seed": self.seed} | rounded) + "\n")
-        warning = (
-            "A quick run: it shows that the study works, and its figures say nothing about the paper. " * self.quick
-        )
+        self,
+        *,
+        title: str,
+        note: str,
+        facts: dict[str, Any],
+        results: dict[str, Any],
+        figures: Sequence[StudyFigure],
+        tables: Mapping[str, pages.Table],
+    ) -> None:
+        """Write report.html, results.json and a PNG for each figure."""
+        pictures = {}
+        for file_stem, heading, figure in figures:
+            pictures[heading] = pages.png(figure)
+            (self.out / f"{file_stem}.png").write_bytes(pictures[heading])
+        stored_results = {"quick": self.quick, "seed": self.seed} | _rounded(results)
+        (self.out / "results.json").write_text(json.dumps(stored_results) + "\n")
         pages.write_page(
-            self.out / "report.html", "page.html.jinja", pictures,
-            title=title, note=warning + note, facts=facts | {"Seed": self.seed}, tables=tables,
-        )  # fmt: skip
+            self.out / "report.html",
+            title=title,
+            note=_QUICK_WARNING + note if self.quick else note,
+            facts=facts | {"Seed": self.seed},
+            pictures=pictures,
+            tables=tables,
+        )
 
-    def _holds(self, name: str, run: Run) -> bool:
-        if not (self.folder(name) / POLICY).exists():
+    def _has_finished(self, name: str, run: Run) -> bool:
+        """Whether the folder holds this run. Any other run under its name is an error."""
+        if not self.policy_path(name).exists():
             return False
         assert run.recipe
-        found = self.history(name)
-        recipe = files.validate(Recipe, found["recipe"]).model_copy(update={"precision": run.recipe.precision})
-        blocks = (run.episodes or 0) // run.recipe.curve_every
-        finished = found["updates"] >= (run.updates or 0) and len(found["curve"]) >= blocks
-        if (recipe, found["seed"]) != (run.recipe, run.seed) or not finished:
+        history = self.history(name)
+        # The stored recipe has the precision that `auto` turned out to be.
+        stored_recipe = files.validate(Recipe, history["recipe"]).model_copy(update={"precision": run.recipe.precision})
+        same_settings = stored_recipe == run.recipe and history["seed"] == run.seed
+        curve_points = (run.episodes or 0) // run.recipe.curve_every
+        long_enough = history["updates"] >= (run.updates or 0) and len(history["curve"]) >= curve_points
+        if not (same_settings and long_enough):
             raise InputError(f"{self.folder(name)}: holds a run with other settings; choose another --out")
         return True
 
 
 def _digest(flight: Flight) -> str:
-    """Of all that decides its result: the law with any policy's content, the vehicle and the episodes."""
+    """A hash of all that decides a flight's result: the law with any policy's content, the vehicle and the episodes.
+
+    It names the result's file, so a change here or to a law's name makes existing studies fly everything again.
+    """
     make, trial = flight
-    policies = [each.model for each in make.args if isinstance(each, Policy)]  # type: ignore[attr-defined]
-    named = make.func.__name__, trial.vehicle.name, trial.protocol.model_dump_json(), trial.episodes, trial.seed  # type: ignore[attr-defined]
-    return hashlib.sha256(b"".join(policies) + repr((*named, getattr(trial, "speed", None))).encode()).hexdigest()[:20]
+    assert isinstance(make, partial), "a study's controllers come from find_controller"
+    policies = b"".join(argument.model for argument in make.args if isinstance(argument, Policy))
+    settings = (
+        make.func.__name__,
+        trial.vehicle.name,
+        trial.protocol.model_dump_json(),
+        trial.episodes,
+        trial.seed,
+        getattr(trial, "speed", None),  # A port trial has none.
+    )
+    return hashlib.sha256(policies + repr(settings).encode()).hexdigest()[:_DIGEST_LENGTH]
+
+
+def _write_totals(path: Path, totals: Totals) -> None:
+    files.write_atomically(path, json.dumps({name: values.tolist() for name, values in totals.items()}).encode())
+
+
+def _read_totals(path: Path) -> Totals:
+    return {name: np.array(values) for name, values in json.loads(path.read_bytes()).items()}
+
+
+def _rounded(results: dict[str, Any]) -> dict[str, Any]:
+    """A trip through JSON reaches every float, however deeply it is nested."""
+    return json.loads(json.dumps(results), parse_float=lambda text: float(f"{float(text):.{_SIGNIFICANT_DIGITS}g}"))

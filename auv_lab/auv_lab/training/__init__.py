@@ -1,1 +1,1 @@
-"""A training run: its task, its checkpoints and its learning curve."""
+"""A training run: its task, its checkpoints, its learning curve and its losses."""

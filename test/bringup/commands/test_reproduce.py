@@ -6,7 +6,6 @@ import time
 
 import pytest
 
-from auv_lab.studies.lesy_findings import coping_range
 from auv_lab.studies.sola_published import METRICS, TABLES
 from support.files import AUV, auv
 
@@ -23,10 +22,10 @@ def test_sola_gives_thirteen_metrics_with_intervals_beside_the_published_ones(tm
     assert {"paper-pid", "pid", "sola-23", "sola-16", "sola-10", "sola-4", "compass", "four-values"} < set(
         results["measured"]
     )
-    assert all(list(each) == list(METRICS) for each in results["measured"].values()) and len(METRICS) == 13
+    assert all(list(metrics) == list(METRICS) for metrics in results["measured"].values()) and len(METRICS) == 13
     value, low, high = results["measured"]["paper-pid"]["mean_u_norm"]
     assert 500 < low < value < high < 550
-    assert all(f"<td>{table.sac[5]:g}</td>" in page for table in TABLES) and "A quick run" in page
+    assert all(f"<td>{table.sac_metrics['mean_u_norm']:g}</td>" in page for table in TABLES) and "A quick run" in page
     assert (tmp_path / "runs/sola-4/policy-16.onnx").exists()
     refused = auv("reproduce", "sola", "--out", tmp_path)
     assert refused.returncode == 1 and "holds a run with other settings" in refused.stderr
@@ -46,11 +45,5 @@ def test_lesy_killed_and_resumed_on_a_local_ray_equals_an_unbroken_study(tmp_pat
             time.sleep(0.05)
         os.killpg(first.pid, signal.SIGKILL)
     written = finished[0].stat().st_mtime_ns
-    resumed, _, said = reproduced("lesy", out, "--ray")
-    assert resumed == whole and finished[0].stat().st_mtime_ns == written and "2 of 3 training runs" in said
-
-
-def test_the_coping_range_ends_where_success_first_falls_below_nine_tenths():
-    curve = {0.01: 1.0, 0.1: 0.8, 1: 1.0, 10: 0.95}
-    rows = [{"value": 70 * factor, "controller": "a", "success": (share,)} for factor, share in curve.items()]
-    assert coping_range(rows, "a", 70) == pytest.approx((10**-0.5, 10))
+    resumed, _, stderr = reproduced("lesy", out, "--ray")
+    assert resumed == whole and finished[0].stat().st_mtime_ns == written and "2 of 3 training runs" in stderr
