@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from auv_lab.workers import private_ray, start_workers
+from auv_lab.workers import private_ray_environment, start_workers
 from auv_sac_controller.policy import Policy
 from support.files import ROOT, auv, auv_json
 from support.ray_jobs import die_once, meet
@@ -21,7 +21,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("ray")]  # one cluster s
 @pytest.fixture(scope="module")
 def address():
     with tempfile.TemporaryDirectory(prefix="auv") as home, pytest.MonkeyPatch.context() as patch:
-        for name, value in (private_ray(Path(home)) | {"PYTHONPATH": str(ROOT / "test"), "RAY_TMPDIR": home}).items():
+        environment = private_ray_environment(Path(home)) | {"PYTHONPATH": str(ROOT / "test"), "RAY_TMPDIR": home}
+        for name, value in environment.items():
             patch.setenv(name, value)
         from ray.cluster_utils import Cluster
 
@@ -43,34 +44,22 @@ def test_jobs_spread_over_both_nodes_and_a_killed_workers_job_is_redone(address,
 
 
 def test_evaluations_and_sweeps_equal_the_local_ones(address, tmp_path):
-    for words in (
-        ["evaluate", "--episodes", 600, "--protocol", "harsh"],
-        [
-            "sweep",
-            "mass",
-            1e5,
-            1e6,
-            "--also",
-            "turn_rate=35,70",
-            "--vehicle",
-            "port-vessel",
-            "--episodes",
-            20,
-            "--out",
-            tmp_path,
-        ],
-    ):
+    evaluation = ["evaluate", "--episodes", 600, "--protocol", "harsh"]
+    sweep = ["sweep", "mass", 1e5, 1e6, "--also", "turn_rate=35,70", "--vehicle", "port-vessel", "--episodes", 20]
+    for words in (evaluation, [*sweep, "--out", tmp_path]):
         assert auv_json(*words, "--ray", address) == auv_json(*words)
 
 
 def test_training_runs_equal_the_local_ones(address, tmp_path):
     words = ["train", "--config", "quick", "--updates", 40, "--runs", 2, "--seed", 5, "--out"]
-    assert auv(*words, tmp_path / "ray", "--ray", address).returncode == auv(*words, tmp_path / "here").returncode == 0
+    assert auv(*words, tmp_path / "ray", "--ray", address).returncode == 0
+    assert auv(*words, tmp_path / "here").returncode == 0
     here, ray = (
         [Policy(tmp_path / f"{where}/seed-{seed}/policy.onnx").metadata.answers for seed in (5, 6)]
         for where in ("here", "ray")
     )
     assert here == ray and here[0] != here[1]
+    assert (tmp_path / "ray/seed-5/losses.csv").read_text() == (tmp_path / "here/seed-5/losses.csv").read_text()
 
 
 def test_an_error_on_a_worker_is_one_message(address, tmp_path):

@@ -9,63 +9,77 @@ from typing import Any
 from auv_core.vehicle.underwater import Vehicle
 from auv_lab.evaluation.controllers import MakeController, find_controller
 from auv_lab.evaluation.intervals import mean_interval
-from auv_lab.evaluation.trials import evaluate, fly_episodes
+from auv_lab.evaluation.trials import Totals, evaluate, fly_episodes
 from auv_lab.evaluation.underwater import Trial, summarise
 from auv_sim.protocol import load_protocol
 
-_CORNERED = ("mass", "buoyancy", "added_mass", "drag", "thrust", "delay")
+_CRUISE_FRACTION = 0.5  # Of the vehicle's speed scale.
+_MIN_EPISODES = 10  # The slow conditions fly only a fraction of the episodes, but no fewer than this.
+_SPEED_MATCHING_ROUNDS = 4  # Travel time is nearly inverse to speed, so a few corrections are enough.
+
+# A corner has each of these at one end of its range in the `harsh` protocol.
+_CORNER_KEYS = ("mass", "buoyancy", "added_mass", "drag", "thrust", "delay")
+# Every corner also has a strong current that does not change within an episode, and loses a fifth of its odometry.
+_CORNER_CONDITIONS = {"current_speed": 1.0, "current_period": 1000.0, "dropout": 0.2}
 
 
 def compare(
     vehicle: Vehicle, names: Sequence[str], episodes: int, seed: int, say: Callable[[str], None]
 ) -> dict[str, Any]:
     """For each condition, each controller's metrics. The first controller is the baseline."""
-    laws = {name: find_controller(name, vehicle) for name in names}
-    cruise = vehicle.speed_scale / 2
+    controllers = {name: find_controller(name, vehicle) for name in names}
+    cruise = _CRUISE_FRACTION * vehicle.speed_scale
+    flat_out = math.inf
 
-    def trial(protocol: str, speed: float = cruise, count: int = episodes, **changes: Any) -> Trial:
-        return Trial(vehicle, load_protocol(protocol).changed(**changes), max(count, 10), seed, speed)
+    def trial(protocol: str, speed: float, count: int, **changes: Any) -> Trial:
+        return Trial(vehicle, load_protocol(protocol).changed(**changes), max(count, _MIN_EPISODES), seed, speed)
 
     trials = {
-        "flat out": trial("paper", math.inf),
-        "cruise": trial("paper"),
-        "station": trial("station", count=episodes // 20),
-        "harsh, cruise": trial("harsh"),
-        "harsh, flat out": trial("harsh", math.inf),
-        "dead thruster, cruise": trial("dead-thruster", count=episodes // 5),
-        "dead thruster, flat out": trial("dead-thruster", math.inf, episodes // 5),
-        "300 m deep": trial("paper", count=episodes // 5, start_z=-300, goal_z=(-320, -290), z_limits=(-340, -281)),
-        "500 m leg": trial("paper", count=episodes // 100, goal_x=0, goal_y=500, duration=2000),
+        "flat out": trial("paper", flat_out, episodes),
+        "cruise": trial("paper", cruise, episodes),
+        "station": trial("station", cruise, episodes // 20),
+        "harsh, cruise": trial("harsh", cruise, episodes),
+        "harsh, flat out": trial("harsh", flat_out, episodes),
+        "dead thruster, cruise": trial("dead-thruster", cruise, episodes // 5),
+        "dead thruster, flat out": trial("dead-thruster", flat_out, episodes // 5),
+        "300 m deep": trial("paper", cruise, episodes // 5, start_z=-300, goal_z=(-320, -290), z_limits=(-340, -281)),
+        "500 m leg": trial("paper", cruise, episodes // 100, goal_x=0, goal_y=500, duration=2000),
     }
     results: dict[str, Any] = {}
-    for title, each in trials.items():
+    for title, condition in trials.items():
         say(title)
-        results[title] = {name: evaluate(make, each) for name, make in laws.items()}
+        results[title] = {name: evaluate(make, condition) for name, make in controllers.items()}
 
     say("cruise, at the baseline's travel time")
-    baseline = fly_episodes(laws[names[0]], trials["cruise"])
-    results["same travel time"] = {name: _matched(laws[name], trials["cruise"], baseline) for name in names[1:]}
+    baseline_name, *other_names = names
+    baseline = fly_episodes(controllers[baseline_name], trials["cruise"])
+    results["same travel time"] = {
+        name: _at_same_travel_time(controllers[name], trials["cruise"], baseline) for name in other_names
+    }
 
     say("corners")
-    harsh = load_protocol("harsh")
-    corners = [dict(zip(_CORNERED, values, strict=True)) for values in product(*(getattr(harsh, k) for k in _CORNERED))]
-    steady = {"current_speed": 1.0, "current_period": 1000.0, "dropout": 0.2}
-    results["corners"] = {}
-    for name, make in laws.items():
-        flown = [evaluate(make, trial("harsh", count=episodes // 100, **corner, **steady)) for corner in corners]
-        rates = [float(each["success_rate"] or 0) for each in flown]
-        worst = rates.index(min(rates))
-        results["corners"][name] = flown[worst] | {
-            "corner": corners[worst],
-            "success_rate_of_all": sum(rates) / len(rates),
-        }
+    corner_trial = trial("harsh", cruise, episodes // 100, **_CORNER_CONDITIONS)
+    results["corners"] = {name: _worst_corner(make, corner_trial) for name, make in controllers.items()}
     return results
 
 
-def _matched(make: MakeController, trial: Trial, baseline: dict[str, Any]) -> dict[str, Any]:
-    """At the commanded speed that takes as long as the baseline did."""
-    for _ in range(4):
-        speed, totals = trial.speed, fly_episodes(make, trial)
-        trial = replace(trial, speed=speed * totals["steps"].mean() / baseline["steps"].mean())
-    ratio = [1 + each / baseline["energy"].mean() for each in mean_interval(totals["energy"] - baseline["energy"])]
-    return summarise(totals) | {"speed": speed, "energy_ratio": ratio}
+def _at_same_travel_time(make: MakeController, trial: Trial, baseline: Totals) -> dict[str, Any]:
+    """The metrics at the commanded speed that takes as long as the baseline did, and the energy relative to it."""
+    speed = trial.speed
+    for _ in range(_SPEED_MATCHING_ROUNDS):
+        trial = replace(trial, speed=speed)
+        totals = fly_episodes(make, trial)
+        speed = speed * totals["steps"].mean() / baseline["steps"].mean()
+    extra_energy = mean_interval(totals["energy"] - baseline["energy"])
+    energy_ratio = [1 + extra / baseline["energy"].mean() for extra in extra_energy]
+    return summarise(totals) | {"speed": trial.speed, "energy_ratio": energy_ratio}
+
+
+def _worst_corner(make: MakeController, trial: Trial) -> dict[str, Any]:
+    """The metrics at the corner with the least success, and the mean success over all corners."""
+    ranges = [getattr(trial.protocol, key) for key in _CORNER_KEYS]
+    corners = [dict(zip(_CORNER_KEYS, ends, strict=True)) for ends in product(*ranges)]
+    metrics = [evaluate(make, replace(trial, protocol=trial.protocol.changed(**corner))) for corner in corners]
+    rates = [corner_metrics["success_rate"] or 0.0 for corner_metrics in metrics]
+    worst = rates.index(min(rates))
+    return metrics[worst] | {"corner": corners[worst], "success_rate_of_all": sum(rates) / len(rates)}

@@ -1,4 +1,4 @@
-"""How fast the task steps and evaluation runs."""
+"""How fast the task steps and evaluation runs. Every measurement is made in a worker process."""
 
 import multiprocessing
 import resource
@@ -13,41 +13,60 @@ from auv_lab.evaluation.controllers import find_controller
 from auv_lab.evaluation.trials import evaluate
 from auv_lab.evaluation.underwater import Trial
 from auv_sim.protocol import load_protocol
+from auv_sim.tasks.episodes import Ending
 from auv_sim.tasks.waypoint_task import WaypointTask
 
-
-def _task_rate(name: str, count: int, period: float | None = None) -> float:
-    """Each step is plant, noise and filter for all of its period's odometry, then features and reward."""
-    vehicle = load_vehicle(name)
-    task = WaypointTask(vehicle, load_protocol("paper"), count, period=period)
-    action, steps, began = np.random.default_rng(0).uniform(-0.3, 0.3, (count, vehicle.thrusters)), -1, 0.0
-    while steps < 1 or time.perf_counter() - began < 2.0:
-        if (ended := task.step(action).ending > 0).any():
-            task.restart(ended)
-        task.observe()
-        steps += 1
-        began = began or time.perf_counter()  # the first step loads the kernels
-    return steps * count / (time.perf_counter() - began)
+_TIMING_DURATION = 2.0  # s of stepping for each rate; longer is steadier
+_ACTION_RANGE = 0.3  # Of full thrust. The actions are gentle, so that restarts do not dominate the time.
+_TRAINING_BATCH = 2048  # Vehicles, as in the default recipe.
+_BATCHES = (1, 64, _TRAINING_BATCH, 20480)
+_EVALUATIONS = (("sac", 10_000), ("pid", 10_000), ("sac", 100_000))  # The controller, and the number of episodes.
 
 
-def _evaluation(name: str, controller: str, episodes: int) -> dict[str, float]:
-    began, vehicle = time.perf_counter(), load_vehicle(name)
-    evaluate(find_controller(controller, vehicle), Trial(vehicle, load_protocol("paper"), episodes))
-    return {"seconds": time.perf_counter() - began, "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3}
-
-
-def measure(name: str) -> dict[str, Any]:
-    vehicle, spawn = load_vehicle(name), multiprocessing.get_context("spawn")
-    ticks = round(vehicle.policy_period / vehicle.odometry_period)
-    result: dict[str, Any] = {"odometry_steps_in_a_task_step": ticks}
+def measure(vehicle_name: str) -> dict[str, Any]:
+    vehicle = load_vehicle(vehicle_name)
+    spawn = multiprocessing.get_context("spawn")
+    result: dict[str, Any] = {"odometry_steps_in_a_task_step": round(vehicle.policy_period / vehicle.odometry_period)}
     with ProcessPoolExecutor(2, spawn) as pool:
-        result["task_steps_per_second_one_core"] = {
-            n: pool.submit(_task_rate, name, n).result() for n in (1, 64, 2048, 20480)
-        }
-        result["task_steps_per_second_two_cores"] = sum(pool.map(_task_rate, [name] * 2, [2048] * 2))
-        each_odometry = pool.map(_task_rate, [name] * 2, [2048] * 2, [vehicle.odometry_period] * 2)
-        result["the_same_deciding_on_every_odometry"] = sum(each_odometry)
-    for controller, episodes in (("sac", 10_000), ("pid", 10_000), ("sac", 100_000)):
-        with ProcessPoolExecutor(1, spawn) as pool:
-            result[f"evaluate_{controller}_{episodes}"] = pool.submit(_evaluation, name, controller, episodes).result()
+
+        def total_rate(cores: int, batch: int, period: float | None = None) -> float:
+            jobs = [pool.submit(_task_rate, vehicle_name, batch, period) for _ in range(cores)]
+            return sum(job.result() for job in jobs)
+
+        result["task_steps_per_second_one_core"] = {batch: total_rate(1, batch) for batch in _BATCHES}
+        result["task_steps_per_second_two_cores"] = total_rate(2, _TRAINING_BATCH)
+        result["the_same_deciding_on_every_odometry"] = total_rate(2, _TRAINING_BATCH, vehicle.odometry_period)
+    for controller, episodes in _EVALUATIONS:
+        with ProcessPoolExecutor(1, spawn) as pool:  # A new process, so that the peak memory is this evaluation's.
+            job = pool.submit(_time_evaluation, vehicle_name, controller, episodes)
+            result[f"evaluate_{controller}_{episodes}"] = job.result()
     return result
+
+
+def _task_rate(vehicle_name: str, batch: int, period: float | None) -> float:
+    """Vehicle steps a second. A step is plant, noise and filter for each odometry, then features and reward."""
+    vehicle = load_vehicle(vehicle_name)
+    task = WaypointTask(vehicle, load_protocol("paper"), batch, period=period)
+    action = np.random.default_rng(0).uniform(-_ACTION_RANGE, _ACTION_RANGE, (batch, vehicle.thrusters))
+
+    def step() -> None:
+        done = task.step(action).ending != Ending.FLYING
+        if done.any():
+            task.restart(done)
+        task.observe()
+
+    step()  # The first step loads the kernels, so it is not timed.
+    steps = 0
+    began = time.perf_counter()
+    while time.perf_counter() - began < _TIMING_DURATION:
+        step()
+        steps += 1
+    return steps * batch / (time.perf_counter() - began)
+
+
+def _time_evaluation(vehicle_name: str, controller: str, episodes: int) -> dict[str, float]:
+    began = time.perf_counter()
+    vehicle = load_vehicle(vehicle_name)
+    evaluate(find_controller(controller, vehicle), Trial(vehicle, load_protocol("paper"), episodes))
+    peak_kb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return {"seconds": time.perf_counter() - began, "peak_mb": peak_kb / 1e3}

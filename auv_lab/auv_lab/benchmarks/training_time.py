@@ -1,7 +1,7 @@
-"""Time to a good policy: our trainer beside others, on the same task and reward.
+"""The training-time benchmark: how long our trainer and other libraries take to a good policy, on the same task.
 
-Each run is a new process on one core, timed from its launch. The peers run with their default
-settings. Every trainer is tested at the same growing intervals, with the clock stopped.
+Each run is a new process on one core, timed from its launch. The other libraries run with their default settings.
+Every trainer's policy is evaluated at the same growing intervals, with the clock stopped.
 """
 
 import json
@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
@@ -28,82 +28,32 @@ from auv_lab.evaluation.trials import evaluate
 from auv_lab.evaluation.underwater import Trial
 from auv_sim.protocol import load_protocol
 
+# The module that each trainer needs.
 TRAINERS = {"ours": "torch", "sb3": "stable_baselines3", "sbx": "sbx", "rltools": "rltools"}
-SUCCESS, U_SUM = 0.994, 0.65e5
 
-Act = Callable[[Observations], Any]
+# A good policy has the best success rate that Sola et al. published, at less than their least effort, 0.72e5.
+_TARGET_SUCCESS_RATE = 0.994
+_TARGET_U_SUM = 0.65e5
+_EVALUATION_EPISODES = 1000
+# Most evaluations fail, so a short one comes first. It allows more effort, because a mean over few episodes is noisy.
+_SCREENING_EPISODES = 30
+_SCREENING_U_SUM = 1.15 * _TARGET_U_SUM
 
+_MIN_EVALUATION_INTERVAL = 0.25  # s
+_EVALUATION_INTERVAL_FRACTION = 0.1  # Of the training time so far, so a result is at most about 10% late.
+_STEPS_PER_ADVANCE = 100  # That another library takes between two looks at the clock.
+_RLTOOLS_EPISODE_STEPS = 125  # RLtools ignores truncation, and ends episodes by this limit alone.
 
-class _Law:
-    filtered = True
-
-    def __init__(self, vehicle: Vehicle, act: Act, count: int) -> None:
-        self.period, self._vehicle, self._act = vehicle.policy_period, vehicle, act
-        self._features = Features(vehicle, count)
-
-    def reset(self) -> None:
-        """It has no memory."""
-
-    def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
-        return self._vehicle.from_fraction(
-            np.asarray(self._act(self._features(state, reference, applied)), dtype=float)
-        )
+Predict = Callable[[Observations], Any]  # From a batch of observations to deterministic actions.
 
 
-def _ours(vehicle: Vehicle, seed: int) -> tuple[Callable[[], Any], Act]:
-    import torch
-
-    from auv_lab.recipe import load_recipe
-    from auv_lab.training.trainer import Trainer
-
-    trainer = Trainer(vehicle, load_recipe("quick"), seed)
-    return trainer.advance, lambda observations: trainer.learner.policy()(torch.from_numpy(observations)).numpy()
-
-
-def _task(**options: Any) -> Any:
-    return gymnasium.make("auv/Waypoint-v0", protocol="training", missions=True, **options)
-
-
-def _peer(module: str, seed: int) -> tuple[Callable[[], Any], Act]:
-    if module == "rltools":
-        return _rltools(seed)
-    model = import_module(module).SAC("MlpPolicy", _task(), seed=seed, device="cpu")
-    return lambda: model.learn(100, reset_num_timesteps=False), lambda rows: model.predict(rows, deterministic=True)[0]
-
-
-def _rltools(seed: int) -> tuple[Callable[[], Any], Act]:
-    def task() -> Any:
-        made = _task(max_episode_steps=125)  # it ignores truncation, and ends episodes by this alone
-        made.reset(seed=seed)
-        return made
-
-    state = import_module("rltools").SAC(task, STEP_LIMIT=1_000_000, enable_evaluation=False).State(seed)
-    return lambda: [state.step() for _ in range(100)], lambda rows: [state.action(row) for row in rows]
-
-
-def _run(name: str, seed: int, launched: float, limit: float) -> float | None:
-    vehicle = load_vehicle("rexrov2")
-    advance, act = _ours(vehicle, seed) if name == "ours" else _peer(TRAINERS[name], seed)
-    started, stopped, due = time.time() - launched, 0.0, 0.0
-    while (spent := time.time() - launched - stopped) < limit:
-        if spent >= due:
-            paused = time.time()
-            for episodes in (30, 1000):  # most tests can fail early
-                found = evaluate(lambda n: _Law(vehicle, act, n), Trial(vehicle, load_protocol("paper"), episodes, 1))
-                if not (
-                    float(found["success_rate"] or 0) >= SUCCESS
-                    and float(found["mean_u_sum"] or 0) < U_SUM * (1.15 if episodes == 30 else 1)
-                ):
-                    break
-            else:
-                return spent
-            stopped, due = stopped + time.time() - paused, spent + max(0.25, 0.1 * (spent - started))
-        advance()
-    return None
+class _Training(NamedTuple):
+    advance: Callable[[], object]  # Train a little.
+    predict: Predict
 
 
 def measure(names: Sequence[str], seeds: int, limit: float, say: Callable[[str], None]) -> dict[str, Any]:
-    """Seconds for each seed; None where the limit came first."""
+    """For each trainer, the seconds that each seed took and their median. None means that the limit came first."""
     for name in names:
         if name not in TRAINERS or not find_spec(TRAINERS[name]):
             raise InputError(
@@ -112,19 +62,119 @@ def measure(names: Sequence[str], seeds: int, limit: float, say: Callable[[str],
     times: dict[str, list[float | None]] = {name: [] for name in names}
     for seed in range(seeds):
         for name in names:
-            command = [sys.executable, "-m", __name__, json.dumps([name, seed, time.time(), limit])]
-            output = subprocess.run(
-                command, env=os.environ | {"OMP_NUM_THREADS": "1"}, stdout=subprocess.PIPE, check=True
-            ).stdout
-            times[name].append(json.loads(output.splitlines()[-1]))
-            say(f"{name}, seed {seed}: {times[name][-1] or f'over {limit:g}'} s")
-    medians = {name: statistics.median(each or math.inf for each in runs) for name, runs in times.items()}
-    return {
-        name: {"seconds": times[name], "median": median if median < math.inf else None}
-        for name, median in medians.items()
-    }
+            seconds = _time_in_new_process(name, seed, limit)
+            times[name].append(seconds)
+            shown = f"over {limit:g}" if seconds is None else seconds
+            say(f"{name}, seed {seed}: {shown} s")
+    return {name: {"seconds": runs, "median": _median(runs)} for name, runs in times.items()}
+
+
+def _median(runs: list[float | None]) -> float | None:
+    median = statistics.median(math.inf if seconds is None else seconds for seconds in runs)
+    return median if math.isfinite(median) else None
+
+
+def _time_in_new_process(name: str, seed: int, limit: float) -> float | None:
+    arguments = {"name": name, "seed": seed, "launched": time.time(), "limit": limit}
+    command = [sys.executable, "-m", __name__, json.dumps(arguments)]
+    process = subprocess.run(command, env=os.environ | {"OMP_NUM_THREADS": "1"}, stdout=subprocess.PIPE, check=True)
+    return json.loads(process.stdout.splitlines()[-1])  # A library may print lines of its own before it.
+
+
+def _time_to_good_policy(name: str, seed: int, launched: float, limit: float) -> float | None:
+    vehicle = load_vehicle("rexrov2")
+    training = _start_training(name, vehicle, seed)
+    start_up_time = time.time() - launched
+    evaluation_time = 0.0
+    next_evaluation = 0.0
+    while (elapsed := time.time() - launched - evaluation_time) < limit:
+        if elapsed >= next_evaluation:
+            evaluation_began = time.time()
+            if _is_good(vehicle, training.predict):
+                return elapsed
+            evaluation_time += time.time() - evaluation_began
+            interval = _EVALUATION_INTERVAL_FRACTION * (elapsed - start_up_time)
+            next_evaluation = elapsed + max(_MIN_EVALUATION_INTERVAL, interval)
+        training.advance()
+    return None
+
+
+def _is_good(vehicle: Vehicle, predict: Predict) -> bool:
+    def passes(episodes: int, max_u_sum: float) -> bool:
+        trial = Trial(vehicle, load_protocol("paper"), episodes, seed=1)
+        metrics = evaluate(lambda count: _PredictorLaw(vehicle, predict, count), trial)
+        return (metrics["success_rate"] or 0) >= _TARGET_SUCCESS_RATE and (metrics["mean_u_sum"] or 0) < max_u_sum
+
+    return passes(_SCREENING_EPISODES, _SCREENING_U_SUM) and passes(_EVALUATION_EPISODES, _TARGET_U_SUM)
+
+
+class _PredictorLaw:
+    """A policy that is still in training, as a `Controller`."""
+
+    filtered = True
+
+    def __init__(self, vehicle: Vehicle, predict: Predict, count: int) -> None:
+        self.period = vehicle.policy_period
+        self._vehicle = vehicle
+        self._predict = predict
+        self._features = Features(vehicle, count)
+
+    def reset(self) -> None:
+        """It has no memory."""
+
+    def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
+        action = self._predict(self._features(state, reference, applied))
+        return self._vehicle.from_fraction(np.asarray(action, dtype=float))
+
+
+def _start_training(name: str, vehicle: Vehicle, seed: int) -> _Training:
+    if name == "ours":
+        return _start_ours(vehicle, seed)
+    if name == "rltools":
+        return _start_rltools(seed)
+    return _start_stable_baselines(TRAINERS[name], seed)
+
+
+def _start_ours(vehicle: Vehicle, seed: int) -> _Training:
+    import torch
+
+    from auv_lab.recipe import load_recipe
+    from auv_lab.training.trainer import Trainer
+
+    trainer = Trainer(vehicle, load_recipe("quick"), seed)
+    return _Training(
+        advance=trainer.advance,
+        predict=lambda observations: trainer.learner.policy()(torch.from_numpy(observations)).numpy(),
+    )
+
+
+def _start_stable_baselines(module: str, seed: int) -> _Training:
+    """SBX has the interface of Stable-Baselines3."""
+    model = import_module(module).SAC("MlpPolicy", _make_env(), seed=seed, device="cpu")
+    return _Training(
+        advance=lambda: model.learn(_STEPS_PER_ADVANCE, reset_num_timesteps=False),
+        predict=lambda observations: model.predict(observations, deterministic=True)[0],
+    )
+
+
+def _start_rltools(seed: int) -> _Training:
+    def make_seeded_env() -> Any:
+        env = _make_env(max_episode_steps=_RLTOOLS_EPISODE_STEPS)
+        env.reset(seed=seed)
+        return env
+
+    state = import_module("rltools").SAC(make_seeded_env, STEP_LIMIT=1_000_000, enable_evaluation=False).State(seed)
+    return _Training(
+        advance=lambda: [state.step() for _ in range(_STEPS_PER_ADVANCE)],
+        predict=lambda observations: [state.action(observation) for observation in observations],
+    )
+
+
+def _make_env(**options: Any) -> Any:
+    return gymnasium.make("auv/Waypoint-v0", protocol="training", missions=True, **options)
 
 
 if __name__ == "__main__":
-    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
-    print(json.dumps(_run(*json.loads(sys.argv[1]))))
+    one_core = max(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, [one_core])
+    print(json.dumps(_time_to_good_policy(**json.loads(sys.argv[1]))))
