@@ -1,8 +1,8 @@
 """The reward: minus a weighted sum of costs, each a function of one `Step` of a batch of vehicles.
 
 The costs have no units, so that one set of weights suits any vehicle. In their formulas, d is the speed that guidance
-asks for and v is the speed made good in that direction, both over the vehicle's top speed. The constants were tuned by
-training; the comment on each says what it trades off.
+asks for and v is the speed made good in that direction, both over the vehicle's top speed. The constants were tuned;
+the comment on each says what it trades off.
 """
 
 import pkgutil

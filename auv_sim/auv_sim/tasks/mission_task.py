@@ -19,7 +19,7 @@ from auv_sim.tasks.episodes import Ending
 from auv_sim.tasks.waypoint_task import WaypointTask
 
 _START_DEPTH = 200.0  # L; so deep that no run of legs comes to the surface
-_ARRIVAL_RADIUS = 0.12  # L; less than a mission's default radius, so that a policy learns to go all the way in
+_ARRIVAL_RADIUS = 0.12  # L; tight, so that a policy learns to go all the way in
 _LEG_TIMEOUT = 11  # T; the next leg begins then, wherever the vehicle is, as when a mission is changed
 _LOST_DISTANCE = 3  # L off the leg; there is little to learn further out, so the vehicle is reset
 _LOST_TILT = 1.5  # rad; and so is one that lies on its side

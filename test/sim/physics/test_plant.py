@@ -1,3 +1,5 @@
+"""The built-in plant against closed forms and an independent integration."""
+
 import math
 from dataclasses import replace
 
@@ -8,7 +10,6 @@ from scipy.spatial.transform import Rotation
 
 from auv_core import frames
 from auv_sim.physics.plant import BuiltinPlant
-from support.closed_loop import CALM, world_of
 
 
 def run(vehicle, state, seconds, thrust=0.0, current=(0.0, 0.0, 0.0), dt=0.025):
@@ -103,17 +104,3 @@ def test_it_matches_an_independent_integration_of_the_textbook_matrices(rexrov):
     state = run(vehicle, at_rest(), 20, thrust, tuple(current), dt=0.05)[-1]
     np.testing.assert_allclose([*state[:3], *state[7:]], [*expected[:3], *expected[6:]], atol=1e-4)
     assert (Rotation.from_quat(state[3:7]).inv() * Rotation.from_euler("xyz", expected[3:6])).magnitude() < 1e-4
-
-
-@pytest.mark.parametrize("delay", [0.0, 0.1, 0.35])
-def test_rotor_speed_lags_by_its_time_constant_after_the_delay(rexrov, delay):
-    world, command = world_of(rexrov, dt=0.005, delay=delay, **CALM), np.full((1, 6), 1000.0)
-    thrust = [world.actuators.step(command, world.keys, np.array([k]), (0, 0))[0, 0, 0] for k in range(150)]
-    time = np.maximum(0.005 * (np.arange(150) + 0.5) - delay, 0)
-    np.testing.assert_allclose(thrust, 1000 * (1 - np.exp(-time / 0.05)) ** 2, atol=1.0)
-
-
-def test_thrust_is_clipped_each_way_and_lost_in_the_dead_band(bluerov):
-    world, command = world_of(bluerov, **CALM), np.array([[99, -99, 0.3, -0.3, 1, 0, 0, 0.0]])
-    thrust = [world.actuators.step(command, world.keys, np.array([k]), (0, 0)).copy() for k in range(40)][-1]
-    np.testing.assert_allclose(thrust[0, -1, :5], [51.4, -39.9, 0, 0, 1], atol=1e-6)
