@@ -1,4 +1,4 @@
-"""The one error that says what is wrong with a user's input."""
+"""The error that tells a user what is wrong with their input."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

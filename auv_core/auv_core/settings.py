@@ -1,4 +1,4 @@
-"""A parameter is declared once, here in kind: validation, descriptors and the reference page follow."""
+"""Node parameters. Each is declared once, and its validation, ROS descriptor and reference page follow from that."""
 
 from typing import Any, NamedTuple
 
@@ -6,36 +6,46 @@ from pydantic import Field
 
 from auv_core.io.files import StrictModel
 
+# From JSON Schema's words to ours.
+_ROS_TYPES = {"number": "double", "integer": "integer", "string": "string", "boolean": "bool"}
+_COMPARISONS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
+
 
 class Settings(StrictModel):
     """A node's parameters, as fields made by `setting`."""
 
 
 def setting(default: Any, description: str, unit: str = "", *, live: bool = True, **limits: Any) -> Any:
-    """`limits` are pydantic's, such as ge and le. One that is not `live` is fixed while running."""
+    """Declare a parameter. `limits` are pydantic's, such as `ge` and `le`. Only a `live` one may change in flight."""
     return Field(default, description=description, json_schema_extra={"unit": unit, "live": live}, **limits)
 
 
 class Description(NamedTuple):
+    """One parameter, as it is shown to people."""
+
     name: str
-    kind: str
+    kind: str  # the ROS type, such as "double[]"
     default: Any
     unit: str
-    allowed: str
+    allowed: str  # the choices, or the range; empty if anything of its type will do
     live: bool
     text: str
 
 
-_KINDS = {"number": "double", "integer": "integer", "string": "string", "boolean": "bool"}
-_SIGNS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
-
-
 def describe(model: type[Settings]) -> list[Description]:
-    found = []
-    for name, schema in model.model_json_schema()["properties"].items():
-        each = schema.get("items", schema)
-        kind = _KINDS[each["type"]] + ("[]" if "items" in schema else "")
-        allowed = each.get("enum") or [f"{sign} {each[key]:g}" for key, sign in _SIGNS.items() if key in each]
-        default, text = schema["default"], schema["description"]
-        found.append(Description(name, kind, default, schema["unit"], ", ".join(allowed), schema["live"], text))
-    return found
+    return [_describe_field(name, schema) for name, schema in model.model_json_schema()["properties"].items()]
+
+
+def _describe_field(name: str, schema: dict[str, Any]) -> Description:
+    element = schema.get("items", schema)  # a list's type and limits are those of its elements
+    ros_type = _ROS_TYPES[element["type"]]
+    limits = [f"{comparison} {element[key]:g}" for key, comparison in _COMPARISONS.items() if key in element]
+    return Description(
+        name=name,
+        kind=f"{ros_type}[]" if "items" in schema else ros_type,
+        default=schema["default"],
+        unit=schema["unit"],
+        allowed=", ".join(element.get("enum") or limits),
+        live=schema["live"],
+        text=schema["description"],
+    )

@@ -2,5 +2,5 @@
 
 
 def thruster_topic(index: int, quantity: str = "thrust") -> str:
-    """ROS 2 forbids a part of a name to begin with a digit, hence `id_`."""
+    """The index follows `id_` because no part of a ROS 2 name may begin with a digit."""
     return f"thrusters/id_{index}/{quantity}"

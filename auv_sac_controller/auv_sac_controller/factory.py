@@ -9,4 +9,6 @@ from auv_sac_controller.surface.controller import VesselLaw
 
 
 def make_policy_law(vehicle: VehicleBase, policy: Policy) -> PolicyLaw | VesselLaw:
-    return VesselLaw(vehicle, policy) if isinstance(vehicle, Vessel) else PolicyLaw(require_underwater(vehicle), policy)
+    if isinstance(vehicle, Vessel):
+        return VesselLaw(vehicle, policy)
+    return PolicyLaw(require_underwater(vehicle), policy)

@@ -1,1 +1,1 @@
-"""Reading users' files as people save them."""
+"""Reading files and tables in the many forms that editors and spreadsheets save them."""

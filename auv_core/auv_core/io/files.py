@@ -10,7 +10,15 @@ import yaml
 
 from auv_core.errors import InputError, error_context
 
-MAX_FILE_BYTES = 64 << 20
+MAX_QUOTED_LENGTH = 40  # characters of a bad value that an error message repeats, so that it stays one line
+
+_MEBIBYTE = 1 << 20
+_MAX_FILE_SIZE = 64 * _MEBIBYTE  # a file is read whole, so a wrong path must not be able to fill the memory
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+# Plainer words for some of pydantic's types of error.
+_UNKNOWN_KEY = "extra_forbidden"
+_CAUSES = {_UNKNOWN_KEY: "unknown key", "missing": "missing", "model_type": "should be a mapping of keys to values"}
 
 Model = TypeVar("Model", bound=pydantic.BaseModel)
 
@@ -24,11 +32,11 @@ class StrictModel(pydantic.BaseModel):
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(_MAX_FILE_SIZE + 1)
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror})") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    if len(data) > _MAX_FILE_SIZE:
+        raise InputError(f"is larger than the limit of {_MAX_FILE_SIZE // _MEBIBYTE} MiB")
     return data
 
 
@@ -40,18 +48,23 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def read_text(path: Path) -> str:
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    readings = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=encodings, threshold=1)
-    text = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
-    if text is None or "\0" in str(text):
+    """In whichever of the usual encodings fits, preferring UTF-8."""
+    # A threshold of 1 keeps every decoding, however little it looks like prose.
+    decodings = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=1)
+    best = min(decodings, key=lambda decoding: "utf_8" not in decoding.could_be_from_charset, default=None)
+    if best is None or "\0" in str(best):
         raise InputError("is not a text file")
-    if not str(text).strip():
+    text = str(best)
+    if not text.strip():
         raise InputError("is empty")
-    return str(text)
+    return text
 
 
 class _Loader(yaml.CBaseLoader):
-    """Leaves values as text for pydantic, so `1e3` is a number and `010` is ten. Keys lose case."""
+    """Makes keys lower case, and leaves values as text for pydantic to convert.
+
+    YAML's own rules would read `1e3` as text and `010` as eight.
+    """
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping: dict[Any, Any] = {}
@@ -64,7 +77,7 @@ class _Loader(yaml.CBaseLoader):
 
 
 def parse_yaml(text: str) -> Any:
-    gc.disable()  # collecting while a long mission's nodes pile up would double the time
+    gc.disable()  # garbage collection would double the time that a long mission takes to parse
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
@@ -81,17 +94,17 @@ def validate(model: type[Model], data: Any) -> Model:
     try:
         return model.model_validate(data)
     except pydantic.ValidationError as error:
-        # A misspelt key is also a missing one; the spelling is the cause.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        where = ", ".join(f"entry {key + 1}" if isinstance(key, int) else key for key in first["loc"])
-        cause = {
-            "extra_forbidden": "unknown key",
-            "missing": "missing",
-            "model_type": "should be a mapping of keys to values",
-        }.get(first["type"], first["msg"].removeprefix("Value error, "))
-        if isinstance(first["input"], str | float | int) and first["type"] != "extra_forbidden":
-            cause += f" (got {str(first['input'])[:40]!r})"
-        raise InputError(f"{where}: {cause}" if where else cause) from None
+        raise InputError(_explain(error)) from None
+
+
+def _explain(error: pydantic.ValidationError) -> str:
+    # A misspelt key is reported both as unknown and as missing. The unknown one shows the user the cause.
+    first = min(error.errors(), key=lambda details: details["type"] != _UNKNOWN_KEY)
+    place = ", ".join(f"entry {key + 1}" if isinstance(key, int) else key for key in first["loc"])
+    cause = _CAUSES.get(first["type"], first["msg"].removeprefix("Value error, "))
+    if isinstance(first["input"], str | float | int) and first["type"] != _UNKNOWN_KEY:
+        cause += f" (got {str(first['input'])[:MAX_QUOTED_LENGTH]!r})"
+    return f"{place}: {cause}" if place else cause
 
 
 def named_file(name: str | Path, folder: Path, suffix: str) -> Path:

@@ -1,164 +1,164 @@
-"""MAVLink missions, as QGroundControl's .plan and as QGC WPL 110 text."""
+"""From a list of MAVLink mission items to waypoints. The constants have the names of MAVLink's common message set."""
 
-import json
 import math
-import re
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
-
-from pydantic import BaseModel, Field
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from auv_core import frames
 from auv_core.errors import InputError, error_context
-from auv_core.guidance.route import MAX_WAYPOINTS, Waypoint, check_count
-from auv_core.io import files
-from auv_core.io.tables import parse_number
-from auv_core.missions.mission import Datum, Mission, localise
+from auv_core.guidance.route import Waypoint
+from auv_core.missions.mission import Datum, Mission, to_local_frame
 
-_WAYPOINT, _LOITER_TIME, _SPLINE, _DELAY, _CONDITION_YAW, _CHANGE_SPEED = 16, 19, 82, 93, 115, 178
-_GLOBAL_FRAMES, _SEA_LEVEL_FRAMES, _TERRAIN_FRAMES = (0, 3, 5, 6), (0, 5), (10, 11)
-_FENCE_COMMANDS = range(5000, 5005)
-_NOT_FLOWN = {
-    17: "loiter", 18: "loiter turns", 20: "return to launch", 21: "land", 22: "take off", 177: "jump",
-    183: "set servo", 201: "region of interest", 205: "mount control", 206: "camera trigger distance",
-    530: "camera mode", 2000: "start images", 2001: "stop images", 2500: "start video", 2501: "stop video",
-}  # fmt: skip
-_FENCE = "has a fence, which would not be kept; remove it, and set the mission node's fence parameter"
+MAV_CMD_NAV_WAYPOINT = 16
+MAV_CMD_NAV_LOITER_UNLIM = 17
+MAV_CMD_NAV_LOITER_TURNS = 18
+MAV_CMD_NAV_LOITER_TIME = 19
+MAV_CMD_NAV_RETURN_TO_LAUNCH = 20
+MAV_CMD_NAV_LAND = 21
+MAV_CMD_NAV_TAKEOFF = 22
+MAV_CMD_NAV_SPLINE_WAYPOINT = 82
+MAV_CMD_NAV_DELAY = 93
+MAV_CMD_CONDITION_YAW = 115
+MAV_CMD_DO_JUMP = 177
+MAV_CMD_DO_CHANGE_SPEED = 178
+MAV_CMD_DO_SET_SERVO = 183
+MAV_CMD_DO_SET_ROI = 201
+MAV_CMD_DO_MOUNT_CONTROL = 205
+MAV_CMD_DO_SET_CAM_TRIGG_DIST = 206
+MAV_CMD_SET_CAMERA_MODE = 530
+MAV_CMD_IMAGE_START_CAPTURE = 2000
+MAV_CMD_IMAGE_STOP_CAPTURE = 2001
+MAV_CMD_VIDEO_START_CAPTURE = 2500
+MAV_CMD_VIDEO_STOP_CAPTURE = 2501
+MAV_CMD_NAV_FENCE_RETURN_POINT = 5000
+MAV_CMD_NAV_FENCE_CIRCLE_EXCLUSION = 5004
+
+MAV_FRAME_GLOBAL = 0
+MAV_FRAME_GLOBAL_RELATIVE_ALT = 3
+MAV_FRAME_GLOBAL_INT = 5
+MAV_FRAME_GLOBAL_RELATIVE_ALT_INT = 6
+MAV_FRAME_GLOBAL_TERRAIN_ALT = 10
+MAV_FRAME_GLOBAL_TERRAIN_ALT_INT = 11
+
+SPEED_TYPE_AIRSPEED = 0
+SPEED_TYPE_GROUNDSPEED = 1
+
+SEA_LEVEL_FRAMES = (MAV_FRAME_GLOBAL, MAV_FRAME_GLOBAL_INT)
+_GLOBAL_FRAMES = (*SEA_LEVEL_FRAMES, MAV_FRAME_GLOBAL_RELATIVE_ALT, MAV_FRAME_GLOBAL_RELATIVE_ALT_INT)
+_TERRAIN_FRAMES = (MAV_FRAME_GLOBAL_TERRAIN_ALT, MAV_FRAME_GLOBAL_TERRAIN_ALT_INT)
+_FENCE_COMMANDS = range(MAV_CMD_NAV_FENCE_RETURN_POINT, MAV_CMD_NAV_FENCE_CIRCLE_EXCLUSION + 1)
+_RESTORE_DEFAULT_SPEED = -2  # as the speed of MAV_CMD_DO_CHANGE_SPEED
+
+# Words for the common commands that are not flown. Any other is listed by its number alone.
+_IGNORED_COMMAND_NAMES = {
+    MAV_CMD_NAV_LOITER_UNLIM: "loiter",
+    MAV_CMD_NAV_LOITER_TURNS: "loiter turns",
+    MAV_CMD_NAV_RETURN_TO_LAUNCH: "return to launch",
+    MAV_CMD_NAV_LAND: "land",
+    MAV_CMD_NAV_TAKEOFF: "take off",
+    MAV_CMD_DO_JUMP: "jump",
+    MAV_CMD_DO_SET_SERVO: "set servo",
+    MAV_CMD_DO_SET_ROI: "region of interest",
+    MAV_CMD_DO_MOUNT_CONTROL: "mount control",
+    MAV_CMD_DO_SET_CAM_TRIGG_DIST: "camera trigger distance",
+    MAV_CMD_SET_CAMERA_MODE: "camera mode",
+    MAV_CMD_IMAGE_START_CAPTURE: "start images",
+    MAV_CMD_IMAGE_STOP_CAPTURE: "stop images",
+    MAV_CMD_VIDEO_START_CAPTURE: "start video",
+    MAV_CMD_VIDEO_STOP_CAPTURE: "stop video",
+}
+FENCE_REFUSAL = "has a fence, which would not be kept; remove it, and set the mission node's fence parameter"
 
 
-class _Item(NamedTuple):
-    place: str
+class MissionItem(NamedTuple):
+    """The meaning of `param1` to `param4` depends on the command. NaN is a value that was left unset."""
+
+    place: str  # in the file, for messages
     frame: int
     command: int
-    params: list[float]  # the last three are latitude, longitude and altitude; NaN is unset
+    param1: float
+    param2: float
+    param3: float
+    param4: float
+    latitude: float
+    longitude: float
+    altitude: float
 
 
-def read_wpl(text: str, datum: Datum | None) -> Mission:
-    lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1)]
-    (_, title), *rows = [(number, line) for number, line in lines if line.strip(",;\t ") and line[0] != "#"]
-    if re.findall(r"\d+", title) != ["110"]:
-        raise InputError(f"'{title[:20]}' is not QGC WPL 110")
-    if len(rows) > 4 * MAX_WAYPOINTS:
-        check_count(len(rows))
-    items, ignored = [], []
-    for number, line in rows:
-        cells = line.split() if len(line.split()) == 12 else re.split(r"\s*;\s*" if ";" in line else r"\s*,\s*", line)
-        with error_context(f"line {number}"):
-            if len(cells) != 12:
-                raise InputError(f"should have 12 values, and has {max(len(cells), len(line.split()))}")
-            row = [math.nan if cell.lower() == "nan" else parse_number(cell.rstrip(",;")) for cell in cells]
-            if math.isnan(sum(row[:4])):
-                raise InputError("its number, frame and command cannot be NaN")
-        item = _Item(f"line {number}", int(row[2]), int(row[3]), row[4:11])
-        # Ground stations write the home position as row 0: from sea level, and current or not under water.
-        if (
-            row[0] == 0
-            and item.frame in _SEA_LEVEL_FRAMES
-            and item.command in (0, _WAYPOINT)
-            and (row[1] or row[10] >= 0)
-        ):
-            ignored.append(f"line {number}: the home position")
-        else:
-            items.append(item)
-    return _fly(items, "QGC WPL 110", datum, ignored)
+def mission_from_items(
+    items: Iterable[MissionItem], format_name: str, datum: Datum | None, ignored: list[str]
+) -> Mission:
+    """`ignored` is what the file's reader has already left out."""
+    interpreter = _Interpreter(ignored)
+    for item in items:
+        interpreter.execute(item)
+    if not math.isnan(interpreter.next_heading):
+        interpreter.ignored.append("the last yaw command, which no waypoint follows")
+    waypoints, datum = to_local_frame(interpreter.waypoints, datum)
+    return Mission(waypoints, format_name, datum, interpreter.ignored)
 
 
-class _Entry(BaseModel):
-    type: str
-    command: int = 0
-    frame: int = 0
-    params: list[float | None] = []
-    coordinate: list[float | None] = []  # older files keep the position apart
-    kind: str = Field("", alias="complexItemType")
-    transect: "_Transect | None" = Field(None, alias="TransectStyleComplexItem")
+class _Interpreter:
+    """Goes through the items in order, because a speed or yaw command applies to the waypoints after it."""
 
+    def __init__(self, ignored: list[str]) -> None:
+        self.waypoints: list[Waypoint] = []  # at (latitude, longitude, altitude)
+        self.ignored = list(ignored)
+        self.next_heading = math.nan  # for the next waypoint only
+        self._speed = 0.0  # until it is changed; 0 is the cruise speed
 
-class _Transect(BaseModel):
-    items: list[_Entry] = Field(alias="Items")
-    follow_terrain: bool = Field(False, alias="FollowTerrain")
-
-
-class _Items(BaseModel):
-    items: list[_Entry]
-
-
-class _Plan(BaseModel):
-    mission: _Items
-    fence: dict[str, Any] = Field({}, alias="geoFence")
-    rally: dict[str, Any] = Field({}, alias="rallyPoints")
-
-
-def read_plan(text: str, datum: Datum | None) -> Mission:
-    try:
-        plan = files.validate(_Plan, json.loads(text))
-    except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno}: not valid JSON ({error.msg})") from None
-    except RecursionError:
-        raise InputError("is nested too deeply to be a plan") from None
-    if any(plan.fence.get(shape) for shape in ("circles", "polygons", "polygon")):
-        raise InputError(_FENCE)
-    ignored = ["the rally points"] if plan.rally.get("points") else []
-    return _fly(_flatten(plan.mission.items, "item "), "QGroundControl plan", datum, ignored)
-
-
-def _flatten(entries: list[_Entry], prefix: str) -> Iterator[_Item]:
-    for number, entry in enumerate(entries, 1):
-        place = f"{prefix}{number}"
-        params = [math.nan if value is None else value for value in (*entry.params, *entry.coordinate)]
-        if entry.type == "SimpleItem":
-            if len(params) != 7:
-                raise InputError(f"{place}: should have 7 params, and has {len(params)}")
-            yield _Item(place, entry.frame, entry.command, params)
-        elif entry.transect is None or not entry.transect.items:
-            raise InputError(f"{place}: the {entry.kind or entry.type} stores no waypoints, so it cannot be flown")
-        elif entry.transect.follow_terrain:
-            raise InputError(f"{place}: the {entry.kind} follows the terrain, which we cannot sense")
-        else:
-            yield from _flatten(entry.transect.items, f"{place}.")
-
-
-def _fly(items: Iterable[_Item], name: str, datum: Datum | None, ignored: list[str]) -> Mission:
-    waypoints: list[Waypoint] = []
-    speed, heading = 0.0, math.nan
-    for place, frame, command, params in items:
-        first, second, _, fourth = (0.0 if math.isnan(value) else value for value in params[:4])
-        if command in (_WAYPOINT, _SPLINE, _LOITER_TIME):
-            with error_context(place):
-                position = _position(frame, params, waypoints[-1] if waypoints else None)
-            # Ground stations write a yaw of 0 where none was chosen, so north is given as 360.
-            yaw = frames.compass_to_enu(math.radians(fourth)) if command == _WAYPOINT and fourth else heading
-            waypoints.append(Waypoint(position, speed, yaw, second if command == _WAYPOINT else 0.0, first))
-            heading = math.nan
-            if command == _SPLINE:
-                ignored.append(f"{place}: the spline's curve; its leg is flown straight")
-        elif command == _CHANGE_SPEED and first in (0, 1):
-            speed = second if second > 0 else 0.0 if second == -2 else speed
-        elif command == _CONDITION_YAW and not fourth:
-            heading = frames.compass_to_enu(math.radians(first))
-        elif command == _DELAY and first >= 0 and waypoints:
-            waypoints[-1] = waypoints[-1]._replace(dwell=waypoints[-1].dwell + first)
+    def execute(self, item: MissionItem) -> None:
+        command = item.command
+        param1, param2, param4 = (_zero_if_unset(value) for value in (item.param1, item.param2, item.param4))
+        if command == MAV_CMD_NAV_WAYPOINT:
+            self._add_waypoint(item, hold_time=param1, radius=param2, yaw_degrees=param4)
+        elif command == MAV_CMD_NAV_LOITER_TIME:
+            self._add_waypoint(item, hold_time=param1)
+        elif command == MAV_CMD_NAV_SPLINE_WAYPOINT:
+            self._add_waypoint(item, hold_time=param1)
+            self.ignored.append(f"{item.place}: the spline's curve; its leg is flown straight")
+        elif command == MAV_CMD_DO_CHANGE_SPEED and param1 in (SPEED_TYPE_AIRSPEED, SPEED_TYPE_GROUNDSPEED):
+            self._change_speed(param2)
+        elif command == MAV_CMD_CONDITION_YAW and param4 == 0:  # 1 would make the angle relative
+            self.next_heading = frames.compass_to_enu(math.radians(param1))
+        elif command == MAV_CMD_NAV_DELAY and param1 >= 0 and self.waypoints:  # -1 would wait for a time of day
+            last = self.waypoints[-1]
+            self.waypoints[-1] = last._replace(dwell=last.dwell + param1)
         elif command in _FENCE_COMMANDS:
-            raise InputError(f"{place}: {_FENCE}")
+            raise InputError(f"{item.place}: {FENCE_REFUSAL}")
+        elif command in _IGNORED_COMMAND_NAMES:
+            self.ignored.append(f"{item.place}: command {command} ({_IGNORED_COMMAND_NAMES[command]})")
         else:
-            ignored.append(
-                f"{place}: command {command}" + (f" ({_NOT_FLOWN[command]})" if command in _NOT_FLOWN else "")
-            )
-    if not math.isnan(heading):
-        ignored.append("the last yaw command, which no waypoint follows")
-    waypoints, datum = localise(waypoints, datum)
-    return Mission(waypoints, name, datum, ignored)
+            self.ignored.append(f"{item.place}: command {command}")
+
+    def _add_waypoint(self, item: MissionItem, hold_time: float, radius: float = 0.0, yaw_degrees: float = 0.0) -> None:
+        with error_context(item.place):
+            position = self._position(item)
+        # Ground stations write a yaw of 0 where none was chosen, so north is given as 360.
+        heading = frames.compass_to_enu(math.radians(yaw_degrees)) if yaw_degrees else self.next_heading
+        self.waypoints.append(Waypoint(position, self._speed, heading, radius, hold_time))
+        self.next_heading = math.nan
+
+    def _change_speed(self, speed: float) -> None:
+        if speed > 0:
+            self._speed = speed
+        elif speed == _RESTORE_DEFAULT_SPEED:
+            self._speed = 0.0
+
+    def _position(self, item: MissionItem) -> frames.Vec:
+        if item.frame in _TERRAIN_FRAMES:
+            raise InputError("its altitude is relative to the terrain, which we cannot sense")
+        if item.frame not in _GLOBAL_FRAMES:
+            raise InputError(f"frame {item.frame} is not a global frame")
+        if math.isnan(item.altitude):
+            raise InputError("has no altitude")
+        latitude, longitude = item.latitude, item.longitude
+        if (latitude, longitude) == (0, 0) or math.isnan(latitude + longitude):  # both mean "the present position"
+            if not self.waypoints:
+                raise InputError("has no latitude and longitude, and no waypoint before it")
+            latitude, longitude, _ = self.waypoints[-1].position
+        return (latitude, longitude, item.altitude)
 
 
-def _position(frame: int, params: list[float], last: Waypoint | None) -> frames.Vec:
-    latitude, longitude, altitude = params[4:]
-    if frame in _TERRAIN_FRAMES:
-        raise InputError("its altitude is relative to the terrain, which we cannot sense")
-    if frame not in _GLOBAL_FRAMES:
-        raise InputError(f"frame {frame} is not a global frame")
-    if math.isnan(altitude):
-        raise InputError("has no altitude")
-    if (latitude == longitude == 0) or math.isnan(latitude + longitude):  # MAVLink's "where you are"
-        if last is None:
-            raise InputError("has no latitude and longitude, and no waypoint before it")
-        latitude, longitude = last.position[:2]
-    return (latitude, longitude, altitude)
+def _zero_if_unset(value: float) -> float:
+    return 0.0 if math.isnan(value) else value

@@ -9,7 +9,9 @@ import pymap3d
 from auv_core.errors import InputError
 from auv_core.guidance.route import Waypoint, check_count
 
-MAX_RANGE = 200e3  # m from the datum, within which a flat frame is a fair map
+_MAX_RANGE = 200e3  # m from the datum, within which a flat frame is a fair map
+_MAX_LATITUDE = 90  # degrees
+_MAX_LONGITUDE = 360  # degrees; longitudes are written either from -180 to 180 or from 0 to 360
 
 
 class Datum(NamedTuple):
@@ -26,21 +28,31 @@ class Mission(NamedTuple):
     ignored: Sequence[str] = ()  # what the file holds that will not be flown
 
 
-def localise(waypoints: Sequence[Waypoint], datum: Datum | None) -> tuple[list[Waypoint], Datum]:
-    """Turn positions of (latitude, longitude, z) into (east, north, z). Depth follows the surface."""
+def to_local_frame(waypoints: Sequence[Waypoint], datum: Datum | None) -> tuple[list[Waypoint], Datum]:
+    """Turn positions of (latitude, longitude, z) into (east, north, z), about `datum` or else the first waypoint.
+
+    z is kept as it is, so that a depth follows the curve of the sea's surface.
+    """
     check_count(len(waypoints))
     latitude, longitude, z = np.array([waypoint.position for waypoint in waypoints]).T
-    if (wrong := ~((np.abs(latitude) <= 90) & (np.abs(longitude) <= 360))).any():
-        at = wrong.argmax()
-        raise InputError(f"waypoint {at + 1}: {latitude[at]:g}, {longitude[at]:g} is no latitude and longitude")
-    datum = datum or Datum(float(latitude[0]), float(longitude[0]))
-    if not (abs(datum.latitude) <= 90 and abs(datum.longitude) <= 360):
-        raise InputError(f"the datum {datum.latitude:g}, {datum.longitude:g} is no latitude and longitude")
-    east, north, up = pymap3d.geodetic2enu(latitude, longitude, np.zeros(len(z)), *datum, 0.0)
-    if (far := (reach := np.linalg.norm([east, north, up], axis=0)) > MAX_RANGE).any():
-        at = far.argmax()
+    valid = (np.abs(latitude) <= _MAX_LATITUDE) & (np.abs(longitude) <= _MAX_LONGITUDE)
+    if not valid.all():
+        index = valid.argmin()
         raise InputError(
-            f"waypoint {at + 1} is {reach[at] / 1e3:.0f} km from the datum; the limit is {MAX_RANGE / 1e3:g} km"
+            f"waypoint {index + 1}: {latitude[index]:g}, {longitude[index]:g} is no latitude and longitude"
+        )
+    datum = datum or Datum(float(latitude[0]), float(longitude[0]))
+    if not (abs(datum.latitude) <= _MAX_LATITUDE and abs(datum.longitude) <= _MAX_LONGITUDE):
+        raise InputError(f"the datum {datum.latitude:g}, {datum.longitude:g} is no latitude and longitude")
+
+    east, north, up = pymap3d.geodetic2enu(latitude, longitude, np.zeros(len(z)), *datum, 0.0)
+    distance = np.linalg.norm([east, north, up], axis=0)
+    too_far = distance > _MAX_RANGE
+    if too_far.any():
+        index = too_far.argmax()
+        raise InputError(
+            f"waypoint {index + 1} is {distance[index] / 1e3:.0f} km from the datum; "
+            f"the limit is {_MAX_RANGE / 1e3:g} km"
         )
     points = zip(east.tolist(), north.tolist(), z.tolist(), strict=True)
     return [waypoint._replace(position=point) for waypoint, point in zip(waypoints, points, strict=True)], datum

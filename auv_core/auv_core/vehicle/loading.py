@@ -3,6 +3,7 @@
 import math
 import pkgutil
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,15 @@ SHIPPED = Path(__file__).parent / "shipped"
 # Reads a file that has the key `kind`. It is named and not imported, as that package is built on this one.
 _OTHER_KIND_READER = "auv_core.surface.vessel:read_vessel"
 
-_NOMINAL_ROTOR_SPEED = 300.0  # rad/s at full thrust, where the file gives no rotor constant
+# Defaults for a file that does not give them.
+_DEFAULT_ROTOR_SPEED = 300.0  # rad/s at full thrust, from which the rotor constant follows
+_DEFAULT_TIME_CONSTANT = 0.05  # s
+
+_UNIT_FORCE_TOLERANCE = 0.05  # on the length of a thruster's direction in a matrix, whose entries may be rounded
+_MIN_HORIZONTAL_AUTHORITY = 1e-3  # of the strongest thruster; less is only the rounding of a vertical direction
+
+# The sign of each axis of a file's frame in ours, which is forward-left-up.
+_AXIS_SIGNS = {"flu": (1.0, 1.0, 1.0), "frd": (1.0, -1.0, -1.0)}
 
 
 def load_vehicle(name: str | Path) -> Vehicle:
@@ -29,46 +38,41 @@ def load_vehicle(name: str | Path) -> Vehicle:
 
 
 def load_any_vehicle(name: str | Path) -> VehicleBase:
+    """As `load_vehicle`, but it may be a surface vessel too."""
     path = files.named_file(name, SHIPPED, ".yaml")
     with error_context(name):
         data = files.parse_yaml(files.read_text(path))
-        if isinstance(data, dict) and "kind" in data:
-            return pkgutil.resolve_name(_OTHER_KIND_READER)(data)
-        for key, read in (("allocation", read_allocation), ("thruster_curve", read_curve)):
-            if isinstance(data, dict) and isinstance(data.get(key), str):
-                data[key] = read(path.parent / data[key])
-        vehicle = _convert(files.validate(VehicleFile, data))
+        if isinstance(data, dict):
+            if "kind" in data:
+                return pkgutil.resolve_name(_OTHER_KIND_READER)(data)
+            _import_linked_files(data, path.parent)
+        vehicle = _build_vehicle(files.validate(VehicleFile, data))
         _require_flyable(vehicle)
         return vehicle
 
 
-def _convert(file: VehicleFile) -> Vehicle:
-    flip = np.array([1.0, 1.0, 1.0] if file.frame == "flu" else [1.0, -1.0, -1.0])
-    flip6 = np.tile(flip, 2)
-    models: list[ThrusterModel]
-    if file.thrusters is not None:
-        models = list(file.thrusters)
-        positions = np.array([thruster.position for thruster in file.thrusters])
-        directions = np.array([_direction(thruster) for thruster in file.thrusters])
-        allocation = np.hstack([directions, np.cross(positions, directions)]).T
-    else:
-        allocation = np.array(file.allocation)
-        models = [ThrusterModel()] * allocation.shape[1]
-        force = np.linalg.norm(allocation[:3], axis=0)
-        if (wrong := np.flatnonzero(np.abs(force - 1) > 0.05)).size:
-            raise InputError(
-                f"allocation: thruster {wrong[0]} gives {force[wrong[0]]:.3g} N for each newton of "
-                "thrust; the rows should be x, y, z, roll, pitch, yaw, in newtons and metres"
-            )
-        positions = np.cross(allocation[:3].T, allocation[3:].T)  # a point on each line of thrust
+def _import_linked_files(data: dict[str, Any], folder: Path) -> None:
+    """Replace each value that is the path of another project's file with what that file holds."""
+    for key, read in (("allocation", read_allocation), ("thruster_curve", read_curve)):
+        if isinstance(data.get(key), str):
+            data[key] = read(folder / data[key])
 
-    def each(key: str, default: float | Array) -> Array:
-        given = [(getattr(model, key), getattr(file.thruster_model, key)) for model in models]
-        values = np.array([shared if own is None else own for own, shared in given], dtype=float)
+
+def _build_vehicle(file: VehicleFile) -> Vehicle:
+    signs = np.array(_AXIS_SIGNS[file.frame])
+    wrench_signs = np.tile(signs, 2)
+    allocation, positions = _layout_from_poses(file.thrusters) if file.thrusters else _layout_from_matrix(file)
+    thruster_models = file.thrusters or [ThrusterModel()] * len(positions)
+
+    def per_thruster(key: str, default: float | Array) -> Array:
+        """Each thruster's own value, or else that of `thruster_model`, or else the default."""
+        shared = getattr(file.thruster_model, key)
+        individual = [getattr(model, key) for model in thruster_models]
+        values = np.array([shared if value is None else value for value in individual], dtype=float)  # None is NaN
         return np.where(np.isnan(values), default, values)
 
     curve = file.thruster_curve
-    max_thrust = each("max_thrust", max(curve.thrust) if curve else math.nan)
+    max_thrust = per_thruster("max_thrust", max(curve.thrust) if curve else math.nan)
     if np.isnan(max_thrust).any():
         raise InputError("thruster_model: max_thrust is missing")
     added_mass = np.array(file.added_mass)
@@ -76,25 +80,45 @@ def _convert(file: VehicleFile) -> Vehicle:
         name=file.name,
         size=np.array(file.size),
         mass=file.mass,
-        inertia=np.array(file.inertia) * np.outer(flip, flip),
-        center_of_mass=flip * file.center_of_mass,
+        inertia=np.array(file.inertia) * np.outer(signs, signs),
+        center_of_mass=signs * file.center_of_mass,
         volume=file.volume,
-        center_of_buoyancy=flip * file.center_of_buoyancy,
+        center_of_buoyancy=signs * file.center_of_buoyancy,
         water_density=file.water_density,
-        added_mass=(added_mass + added_mass.T) / 2 * np.outer(flip6, flip6),
+        added_mass=(added_mass + added_mass.T) / 2 * np.outer(wrench_signs, wrench_signs),
         linear_damping=np.array(file.linear_damping),
         quadratic_damping=np.array(file.quadratic_damping),
         max_depth=file.max_depth,
         chosen_cruise_speed=file.cruise_speed,
-        allocation=np.ascontiguousarray(allocation * flip6[:, None]),
-        thruster_positions=positions * flip,
+        allocation=np.ascontiguousarray(allocation * wrench_signs[:, None]),
+        thruster_positions=positions * signs,
         max_thrust=max_thrust,
-        max_reverse=each("max_reverse", -min(curve.thrust) if curve else max_thrust),
-        rotor_constant=each("rotor_constant", max_thrust / _NOMINAL_ROTOR_SPEED**2),
-        time_constant=each("time_constant", 0.05),
-        dead_band=each("dead_band", 0.0),
+        max_reverse=per_thruster("max_reverse", -min(curve.thrust) if curve else max_thrust),
+        rotor_constant=per_thruster("rotor_constant", max_thrust / _DEFAULT_ROTOR_SPEED**2),
+        time_constant=per_thruster("time_constant", _DEFAULT_TIME_CONSTANT),
+        dead_band=per_thruster("dead_band", 0.0),
         curve=curve,
     )
+
+
+def _layout_from_poses(thrusters: list[Thruster]) -> tuple[Array, Array]:
+    """The allocation matrix and the thrusters' positions."""
+    positions = np.array([thruster.position for thruster in thrusters])
+    directions = np.array([_direction(thruster) for thruster in thrusters])
+    return np.hstack([directions, np.cross(positions, directions)]).T, positions
+
+
+def _layout_from_matrix(file: VehicleFile) -> tuple[Array, Array]:
+    """The allocation matrix and, as it does not say where a thruster is, a point on each line of thrust."""
+    allocation = np.array(file.allocation)
+    forces, torques = allocation[:3], allocation[3:]
+    for index, force in enumerate(np.linalg.norm(forces, axis=0)):
+        if abs(force - 1) > _UNIT_FORCE_TOLERANCE:
+            raise InputError(
+                f"allocation: thruster {index} gives {force:.3g} N for each newton of "
+                "thrust; the rows should be x, y, z, roll, pitch, yaw, in newtons and metres"
+            )
+    return allocation, np.cross(forces.T, torques.T)
 
 
 def _direction(thruster: Thruster) -> Array:
@@ -106,16 +130,18 @@ def _direction(thruster: Thruster) -> Array:
 
 
 def _require_flyable(vehicle: Vehicle) -> None:
-    drag = vehicle.linear_damping + vehicle.quadratic_damping
-    if not drag.all():
-        raise InputError(f"damping: {AXES[int(drag.argmin())]} has none, linear or quadratic")
-    if vehicle.authority[:2].max() < 1e-3 * vehicle.max_thrust.max():
+    """Refuse figures that are each in range, but that together make a vehicle that no controller could fly."""
+    damping = vehicle.linear_damping + vehicle.quadratic_damping
+    if not damping.all():
+        raise InputError(f"damping: {AXES[int(damping.argmin())]} has none, linear or quadratic")
+    surge_force, sway_force, heave_force = vehicle.authority[:3]
+    if max(surge_force, sway_force) < _MIN_HORIZONTAL_AUTHORITY * vehicle.max_thrust.max():
         raise InputError("thrusters: none pushes forward or sideways")
-    excess = vehicle.buoyancy - vehicle.weight
-    if abs(excess) > vehicle.authority[2]:
+    net_buoyancy = vehicle.buoyancy - vehicle.weight
+    if abs(net_buoyancy) > heave_force:
         raise InputError(
-            f"mass and volume: it is {abs(excess):.0f} N {'buoyant' if excess > 0 else 'heavy'}, and "
-            f"its thrusters give {vehicle.authority[2]:.0f} N vertically, so it cannot hold a depth"
+            f"mass and volume: it is {abs(net_buoyancy):.0f} N {'buoyant' if net_buoyancy > 0 else 'heavy'}, and "
+            f"its thrusters give {heave_force:.0f} N vertically, so it cannot hold a depth"
         )
     if vehicle.center_of_buoyancy[2] < vehicle.center_of_mass[2]:
         raise InputError(

@@ -9,17 +9,21 @@ from auv_core.io.files import StrictModel
 
 FORMAT = 1
 MAX_THRUSTERS = 32
+MAX_OCEAN_DEPTH = 12000  # m; deeper than any sea
 
-Number = Annotated[float, Field(ge=-1e9, le=1e9)]
-Positive = Annotated[float, Field(gt=0, le=1e9)]
+_MAX_MAGNITUDE = 1e9  # beyond any vehicle in SI units, and far from overflowing when figures are multiplied
+_MATRIX_TOLERANCE = 1e-3  # of a matrix's largest entry; published figures are rounded
+
+Number = Annotated[float, Field(ge=-_MAX_MAGNITUDE, le=_MAX_MAGNITUDE)]
+Positive = Annotated[float, Field(gt=0, le=_MAX_MAGNITUDE)]
 Triple = Annotated[list[Number], Field(min_length=3, max_length=3)]
-Damping = Annotated[list[Annotated[float, Field(ge=0, le=1e9)]], Field(min_length=6, max_length=6)]
+Damping = Annotated[list[Annotated[float, Field(ge=0, le=_MAX_MAGNITUDE)]], Field(min_length=6, max_length=6)]
 
 
-def _square(size: int) -> BeforeValidator:
-    """Take a symmetric matrix as rows, or as its diagonal alone."""
+def _square_matrix(size: int) -> BeforeValidator:
+    """Accept a matrix as its rows, or as its diagonal alone."""
 
-    def rows(value: Any) -> Any:
+    def as_rows(value: Any) -> Any:
         if not isinstance(value, list) or len(value) != size:
             raise ValueError(f"should be {size} numbers, or {size} rows of {size}")
         if not any(isinstance(row, list) for row in value):
@@ -28,15 +32,15 @@ def _square(size: int) -> BeforeValidator:
             raise ValueError(f"every row should have {size} numbers")
         return value
 
-    return BeforeValidator(rows)
+    return BeforeValidator(as_rows)
 
 
 class Curve(StrictModel):
     """A thruster's bench measurements."""
 
     pwm: list[Annotated[float, Field(ge=500, le=2500)]] = Field(min_length=3)  # microseconds
-    thrust: list[Number]
-    power: list[Number] | None = None
+    thrust: list[Number]  # N
+    power: list[Number] | None = None  # W
 
     @model_validator(mode="after")
     def _rises_through_zero(self) -> "Curve":
@@ -50,13 +54,13 @@ class Curve(StrictModel):
 
 
 class ThrusterModel(StrictModel):
-    """What a thruster can do. Given once for all, and again on any thruster that differs."""
+    """What a thruster can do. A file gives it once for all its thrusters, and again on any that differs."""
 
-    max_thrust: Positive | None = None
-    max_reverse: Positive | None = None
-    rotor_constant: Positive | None = None
-    time_constant: float | None = Field(default=None, ge=0, le=5)
-    dead_band: float | None = Field(default=None, ge=0)
+    max_thrust: Positive | None = None  # N
+    max_reverse: Positive | None = None  # N, as a magnitude
+    rotor_constant: Positive | None = None  # N / (rad/s)^2
+    time_constant: float | None = Field(default=None, ge=0, le=5)  # s
+    dead_band: float | None = Field(default=None, ge=0)  # N
 
 
 class Thruster(ThrusterModel):
@@ -74,20 +78,22 @@ class Thruster(ThrusterModel):
 
 
 class VehicleFile(StrictModel):
+    """In SI units and in the file's own `frame`. The ranges are wide, and are there to catch a wrong unit or sign."""
+
     format: int
     name: str = Field(min_length=1, max_length=100)
     frame: Annotated[Literal["flu", "frd"], BeforeValidator(lambda value: str(value).lower())]
     size: Annotated[list[Annotated[float, Field(ge=0.02, le=100)]], Field(min_length=3, max_length=3)]
     mass: Positive
-    inertia: Annotated[list[list[Number]], _square(3)]
+    inertia: Annotated[list[list[Number]], _square_matrix(3)]
     center_of_mass: Triple = [0.0, 0.0, 0.0]
     volume: Positive
     center_of_buoyancy: Triple
     water_density: float = Field(1025.0, ge=900, le=1300)
-    added_mass: Annotated[list[list[Number]], _square(6)]
+    added_mass: Annotated[list[list[Number]], _square_matrix(6)]
     linear_damping: Damping
     quadratic_damping: Damping
-    max_depth: float = Field(gt=0, le=12000)
+    max_depth: float = Field(gt=0, le=MAX_OCEAN_DEPTH)
     cruise_speed: float | None = Field(None, gt=0, le=20)
     thruster_model: ThrusterModel
     thruster_curve: Curve | None = None
@@ -96,7 +102,7 @@ class VehicleFile(StrictModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _is_not_newer(cls, data: Any) -> Any:
+    def _has_known_format(cls, data: Any) -> Any:
         if isinstance(data, dict) and str(data.get("format", FORMAT)) != str(FORMAT):
             raise ValueError(f"format {data['format']} is unknown; this release reads format {FORMAT}")
         return data
@@ -105,7 +111,7 @@ class VehicleFile(StrictModel):
     @classmethod
     def _is_physical(cls, rows: list[list[float]]) -> list[list[float]]:
         matrix = np.array(rows)
-        tolerance = 1e-3 * np.abs(matrix).max()
+        tolerance = _MATRIX_TOLERANCE * np.abs(matrix).max()
         if np.abs(matrix - matrix.T).max() > tolerance:
             raise ValueError("should be symmetric")
         if np.linalg.eigvalsh(matrix)[0] < -tolerance:

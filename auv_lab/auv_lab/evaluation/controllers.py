@@ -1,15 +1,15 @@
 """From a controller's name to its law."""
 
+import pkgutil
 from collections.abc import Callable
 from functools import partial
 
 from auv_core.controller import Controller
+from auv_core.controller_table import controller_for
 from auv_core.surface.vessel import Vessel
 from auv_core.vehicle.base import VehicleBase
 from auv_core.vehicle.underwater import require_underwater
 from auv_lab.algorithms.muzero.planner import Planner
-from auv_pid_baseline.paper_pid import PaperPid
-from auv_pid_baseline.pid import Pid
 from auv_sac_controller.controller import PolicyLaw
 from auv_sac_controller.policy import Policy, find_policy
 from auv_sac_controller.surface.controller import VesselLaw
@@ -19,10 +19,18 @@ MakeController = Callable[[int], Controller]
 
 
 def find_controller(name: str, vehicle: VehicleBase) -> MakeController:
-    """`pid`, `paper-pid`, a shipped policy or the path of one."""
-    if name in ("pid", "paper-pid"):
-        return partial(Pid if name == "pid" else PaperPid, require_underwater(vehicle))
-    return partial(_vessel_law if isinstance(vehicle, Vessel) else PolicyLaw, vehicle, find_policy(name, vehicle))  # type: ignore[arg-type]
+    """`name` is a value of `--controller`.
+
+    The result is a `partial`, which can be sent to a worker. A study hashes its function's name and its policy to
+    recognise results that it has stored, so renaming one of these functions makes it compute them again.
+    """
+    law_class = controller_for(name).law_class
+    if law_class:
+        return partial(pkgutil.resolve_name(law_class), require_underwater(vehicle))
+    policy = find_policy(name, vehicle)
+    if isinstance(vehicle, Vessel):
+        return partial(_vessel_law, vehicle, policy)
+    return partial(PolicyLaw, require_underwater(vehicle), policy)
 
 
 def _vessel_law(vessel: Vessel, policy: Policy, count: int) -> VesselLaw:
