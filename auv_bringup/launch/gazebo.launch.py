@@ -5,19 +5,18 @@ from typing import Any
 from launch.actions import ExecuteProcess, Shutdown
 from launch_ros.actions import Node
 
-from auv_bringup.stack.launching import Launch, simulation
+from auv_bringup.stack.launching import Argument, Launch, simulation_description
 from auv_core.vehicle.loading import load_vehicle
 from auv_sim.gazebo.world_files import write_files
 from launch import LaunchDescription
 
 
-def nodes(launch: Launch) -> list[Any]:
-    stack = launch.stack("none")
-    world, bridge = write_files(
-        launch.folder, load_vehicle(launch.values["plant"] or stack.vehicle_name), launch.namespaces
-    )
+def make_actions(launch: Launch) -> list[Any]:
+    stack = launch.stack(simulator="none")  # Gazebo and the bridge take the place of the simulator node
+    plant = load_vehicle(launch.values["plant"] or stack.vehicle_name)
+    world, bridge = write_files(launch.folder, plant, launch.namespaces)
     server_only = [] if launch.flag("gui") else ["-s"]
-    return [
+    actions = [
         ExecuteProcess(cmd=["gz", "sim", "-r", *server_only, str(world)], output="log", on_exit=Shutdown()),
         Node(
             package="ros_gz_bridge",
@@ -25,9 +24,11 @@ def nodes(launch: Launch) -> list[Any]:
             parameters=[{"config_file": str(bridge)}],
             respawn=True,
         ),
-        *(node for each in launch.namespaces for node in launch.nodes(stack, [*stack.nodes, "thrust_cutoff"], each)),
     ]
+    for namespace in launch.namespaces:
+        actions += launch.node_actions(stack, [*stack.nodes, "thrust_cutoff"], namespace)
+    return actions
 
 
 def generate_launch_description() -> LaunchDescription:
-    return simulation(nodes, gui=("false", "Open Gazebo's window."))
+    return simulation_description(make_actions, gui=Argument("false", "Open Gazebo's window."))

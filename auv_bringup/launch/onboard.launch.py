@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from auv_bringup.stack.launching import Launch, onboard
+from auv_bringup.stack.launching import Launch, onboard_description
 from launch import LaunchDescription
 
 
-def nodes(launch: Launch) -> list[Any]:
-    stack = launch.stack("none")
-    return launch.nodes(stack, stack.nodes, launch.values["namespace"])
+def make_actions(launch: Launch) -> list[Any]:
+    stack = launch.stack(simulator="none")
+    return launch.node_actions(stack, stack.nodes, launch.values["namespace"])
 
 
 def generate_launch_description() -> LaunchDescription:
-    return onboard(nodes)
+    return onboard_description(make_actions)

@@ -2,14 +2,17 @@
 
 from typing import Any
 
-from auv_bringup.stack.launching import Launch, simulation
+from auv_bringup.stack.launching import Launch, simulation_description
 from launch import LaunchDescription
 
 
-def nodes(launch: Launch) -> list[Any]:
-    stack = launch.stack("builtin")
-    return [node for each in launch.namespaces for node in launch.nodes(stack, stack.nodes, each, own_clock=True)]
+def make_actions(launch: Launch) -> list[Any]:
+    stack = launch.stack(simulator="builtin")
+    actions = []
+    for namespace in launch.namespaces:
+        actions += launch.node_actions(stack, stack.nodes, namespace, own_clock=True)
+    return actions
 
 
 def generate_launch_description() -> LaunchDescription:
-    return simulation(nodes)
+    return simulation_description(make_actions)

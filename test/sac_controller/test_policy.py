@@ -25,8 +25,9 @@ def test_ballast_does_not_void_a_policy(tmp_path):
     assert PolicyLaw(vehicle, shipped_policy(vehicle)).policy.metadata.vehicle == "rexrov2"
 
 
-def test_other_thrusters_do(rexrov, bluerov, tmp_path):
-    policy, swapped = shipped_policy(rexrov), rexrov.allocation[:, [0, 1, 3, 2, 4, 5]].tolist()
+def test_other_thrusters_void_a_policy(rexrov, bluerov, tmp_path):
+    policy = shipped_policy(rexrov)
+    swapped = rexrov.allocation[:, [0, 1, 3, 2, 4, 5]].tolist()
     for changes, why in (
         ({"thrusters": None, "allocation": swapped}, "thruster 2 of rexrov2 sits or points elsewhere"),
         ({"thruster_model": {"max_thrust": 1200}}, "thruster 0 of rexrov2 has other limits"),

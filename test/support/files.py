@@ -14,9 +14,11 @@ from auv_core.vehicle.loading import SHIPPED
 ROOT = Path(__file__).parents[2]
 HOVER = ROOT / "auv_bringup/auv_bringup/examples/hover-auv.yaml"
 AUV = [sys.executable, "-m", "auv_bringup"]
+COMMAND_TIMEOUT = 280  # s; under pytest's own limit, so that the failure names the command
 
 
 def sample(name):
+    """Another project's file. The test is skipped where those are not at hand."""
     path = ROOT.parent / "shared" / "samples" / name
     if not path.exists():
         pytest.skip("the folder of other projects' sample files is not beside this checkout")
@@ -31,16 +33,22 @@ def write(folder, name, text):
 def edited_vehicle(folder, base="rexrov2", **changes):
     """A shipped vehicle's file with keys changed; None removes one."""
     data = yaml.safe_load((SHIPPED / f"{base}.yaml").read_text()) | changes
-    return write(folder, "vehicle.yaml", yaml.safe_dump({k: v for k, v in data.items() if v is not None}))
+    kept = {key: value for key, value in data.items() if value is not None}
+    return write(folder, "vehicle.yaml", yaml.safe_dump(kept))
 
 
 def linear_policy(path, vehicle, weights, bias):
     """A policy file whose thrust is `features @ weights + bias`, for making it misbehave."""
     from auv_sac_controller.policy import shipped_policy
 
-    tensors = [onnx.numpy_helper.from_array(v.astype("float32"), n) for n, v in (("w", weights), ("b", bias))]
-    ends = [[onnx.helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, [None, None])] for n in ("x", "y")]
-    graph = onnx.helper.make_graph([onnx.helper.make_node("Gemm", ["x", "w", "b"], ["y"])], "test", *ends, tensors)
+    constants = [
+        onnx.numpy_helper.from_array(weights.astype("float32"), "weights"),
+        onnx.numpy_helper.from_array(bias.astype("float32"), "bias"),
+    ]
+    features = onnx.helper.make_tensor_value_info("features", onnx.TensorProto.FLOAT, [None, None])
+    thrust = onnx.helper.make_tensor_value_info("thrust", onnx.TensorProto.FLOAT, [None, None])
+    product = onnx.helper.make_node("Gemm", ["features", "weights", "bias"], ["thrust"])
+    graph = onnx.helper.make_graph([product], "test", [features], [thrust], constants)
     model = onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 17)])
     onnx.helper.set_model_props(model, shipped_policy(vehicle).metadata.to_onnx())
     onnx.save(model, path)
@@ -48,7 +56,7 @@ def linear_policy(path, vehicle, weights, bias):
 
 
 def auv(*words, cwd=None):
-    return subprocess.run([*AUV, *map(str, words)], capture_output=True, text=True, cwd=cwd, timeout=280)
+    return subprocess.run([*AUV, *map(str, words)], capture_output=True, text=True, cwd=cwd, timeout=COMMAND_TIMEOUT)
 
 
 def auv_json(*words):

@@ -1,4 +1,4 @@
-"""Odometry in to `thruster_command` out, with each node a process, beside a bare rclpy relay."""
+"""The time from odometry to `thruster_command` with each node a process, beside that of a bare rclpy relay."""
 
 import math
 import subprocess
@@ -15,102 +15,132 @@ import psutil
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 
-from auv_bringup.simulation.flight import private_namespace
-from auv_bringup.stack.composition import Stack, stay_on_loopback
+from auv_bringup.bench import relay
+from auv_bringup.stack.composition import Stack
+from auv_bringup.stack.isolation import private_namespace, stay_on_loopback
+from auv_core.controller_table import SAC
 from auv_core.errors import InputError
 from auv_interfaces.msg import ThrusterCommand
 from auv_runtime.ros import conversions
 from auv_runtime.ros.qos import RELIABLE
 from auv_runtime.session import Session
 
-_ROUNDS = 5  # the two take turns, so that a busy spell falls on both
+_ROUNDS = 5  # the stack and the relay take turns, so that a busy spell of the machine affects both
+_TICK_INTERVAL = 0.02  # s of wall time, so that the nodes are idle again before each measurement
+_ANSWER_TIMEOUT = 0.1  # s; a later answer counts as none
+_WARM_UP_ANSWERS = 10  # in a row, to show that the nodes have found each other and the stack is armed
+_WARM_UP_TIMEOUT = 30.0  # s
+_USAGE_DURATION = 5.0  # s over which the use of the CPU is averaged
 
 
-class _Feeder(Node):
-    """Plays the vehicle, with stamps one policy period apart: the policy decides on every one."""
+class _OdometryFeeder(Node):
+    """Stands in for the vehicle: it publishes odometry, and times the answer."""
 
-    def __init__(self, session: Session, period: float, **options: Any) -> None:
+    def __init__(self, session: Session, expected_source: str, **options: Any) -> None:
         super().__init__("feeder", start_parameter_services=False, **options)
-        self.source, self._session, self._period, self._step = "", session, period, 0
+        self._session = session
+        self._expected_source = expected_source
+        self._source = ""  # of the latest answer
+        self._answered_at: float | None = None
+        self._ticks = 0
         self._odometry = Odometry(child_frame_id="base_link")
         self._odometry.header.frame_id = "odom"
-        self._out, self._answered_at = self.create_publisher(Odometry, "odom", 10), 0.0
+        self._publisher = self.create_publisher(Odometry, "odom", 10)
         self.create_subscription(ThrusterCommand, "thruster_command", self._on_answer, RELIABLE)
+
+    def tick(self, stamp_step: float, interval: float = _TICK_INTERVAL) -> float | None:
+        """Send one odometry, and return after `interval` with its latency in milliseconds; None if unanswered."""
+        self._advance(stamp_step)
+        self._answered_at = None
+        sent_at = time.perf_counter()
+        self._publisher.publish(self._odometry)
+        self._session.spin(lambda: self._answered_at, timeout=_ANSWER_TIMEOUT)
+        time.sleep(max(0.0, sent_at + interval - time.perf_counter()))
+        if self._session.interrupted:
+            raise KeyboardInterrupt
+        return None if self._answered_at is None else 1e3 * (self._answered_at - sent_at)
+
+    def warm_up(self, stamp_step: float) -> None:
+        deadline = time.monotonic() + _WARM_UP_TIMEOUT
+        answers = 0
+        while answers < _WARM_UP_ANSWERS:
+            answered = self.tick(stamp_step) is not None and self._source == self._expected_source
+            answers = answers + 1 if answered else 0
+            if time.monotonic() > deadline:
+                raise InputError(f"the benchmark's nodes did not come up (their answer is '{self._source}')")
+
+    def _advance(self, stamp_step: float) -> None:
+        """The vehicle hovers under water with a small, arbitrary wobble, so that no two messages are the same."""
+        self._ticks += 1
+        wobble = 0.02 * math.sin(self._ticks)
+        position, attitude = [wobble, 0.0, -20.0], [0.0, 0.0, 0.0, 1.0]
+        velocity, angular_velocity = [wobble, 0.01, 0.0], [0.0, 0.0, 0.01]
+        conversions.fill_state(self._odometry, [*position, *attitude, *velocity, *angular_velocity])
+        header = self._odometry.header
+        header.stamp = conversions.stamp_of(conversions.seconds(header.stamp) + stamp_step)
 
     def _on_answer(self, command: ThrusterCommand) -> None:
         if command.header.stamp == self._odometry.header.stamp:
-            self._answered_at, self.source = time.perf_counter(), command.source
-
-    def tick(self, interval: float = 0.02, step: float = 0.0) -> float | None:
-        """The latency of one odometry in milliseconds, or None if it got no answer."""
-        self._step += 1
-        sway = 0.02 * math.sin(self._step)
-        conversions.fill_state(self._odometry, [sway, 0.0, -20.0, 0.0, 0.0, 0.0, 1.0, sway, 0.01, 0.0, 0.0, 0.0, 0.01])
-        last = conversions.seconds(self._odometry.header.stamp)
-        self._odometry.header.stamp, self._answered_at = conversions.stamp_of(last + (step or self._period)), 0.0
-        sent = time.perf_counter()
-        self._out.publish(self._odometry)
-        self._session.spin(lambda: self._answered_at, timeout=0.1)
-        time.sleep(max(0.0, sent + interval - time.perf_counter()))
-        if self._session.interrupted:
-            raise KeyboardInterrupt
-        return 1e3 * (self._answered_at - sent) if self._answered_at else None
-
-
-@contextmanager
-def _processes(commands: dict[str, list[str]]) -> Iterator[dict[str, psutil.Process]]:
-    with ExitStack() as cleanup:
-        started = {}
-        for name, command in commands.items():
-            process = cleanup.enter_context(
-                subprocess.Popen([sys.executable, "-m", *command], stderr=subprocess.DEVNULL)
-            )
-            cleanup.callback(process.terminate)
-            started[name] = psutil.Process(process.pid)
-        yield started
+            self._answered_at = time.perf_counter()
+            self._source = command.source
 
 
 def measure(vehicle: str, ticks: int) -> dict[str, Any]:
     stay_on_loopback()
-    spaces = {kind: f"/{private_namespace()}/{kind}" for kind in ("stack", "relay")}
-    with tempfile.TemporaryDirectory(prefix="auv") as folder:
-        stack = Stack(vehicle, "sac", "none", {"arm": True, "state_folder": folder})
-        arguments = stack.arguments(["--ros-args", "-r", f"__ns:={spaces['stack']}"])
-        commands = {name: ["auv_bringup", "node", name, *arguments] for name in stack.nodes}
-        commands |= {
-            hop: ["auv_bringup.bench.relay", hop, "--ros-args", "-r", f"__ns:={spaces['relay']}"]
-            for hop in ("first", "second")
+    stack_namespace = f"/{private_namespace()}/stack"
+    relay_namespace = f"/{private_namespace()}/relay"
+    with ExitStack() as cleanup:
+        state_folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="auv"))
+        stack = Stack(vehicle, SAC.name, "none", {"arm": True, "state_folder": state_folder})
+        arguments = stack.arguments(_namespace_arguments(stack_namespace))
+        nodes = {name: cleanup.enter_context(_process("auv_bringup", "node", name, *arguments)) for name in stack.nodes}
+        for hop in relay.HOPS:
+            cleanup.enter_context(_process(relay.__name__, hop, *_namespace_arguments(relay_namespace)))
+        session = cleanup.enter_context(Session())
+        feeders = {
+            "stack": session.add(partial(_OdometryFeeder, session, SAC.role, namespace=stack_namespace)),
+            "relay": session.add(partial(_OdometryFeeder, session, "", namespace=relay_namespace)),
         }
-        with _processes(commands) as processes, Session() as session:
-            feeders = {
-                kind: session.add(partial(_Feeder, session, stack.vehicle.policy_period, namespace=space))
-                for kind, space in spaces.items()
-            }
-            times: dict[str, list[float]] = {kind: [] for kind in feeders}
-            for _ in range(_ROUNDS):
-                for kind, feeder in feeders.items():
-                    _warm_up(feeder, "sac" if kind == "stack" else "")
-                    times[kind] += [each for each in (feeder.tick() for _ in range(ticks // _ROUNDS)) if each]
-            _warm_up(feeders["stack"], "sac")
-            nodes, period = {name: processes[name] for name in stack.nodes}, stack.vehicle.odometry_period
-            for process in nodes.values():
-                process.cpu_percent()
-            for _ in range(round(5 / period)):
-                feeders["stack"].tick(period, period)
-            usage = {
-                name: {"cpu_percent": each.cpu_percent(), "memory_mb": each.memory_info().rss / 1e6}
-                for name, each in nodes.items()
-            }
-    latency = {
-        kind: {"median_ms": float(np.median(t)), "p99_ms": float(np.percentile(t, 99)), "ticks": len(t)}
-        for kind, t in times.items()
-    }
+        # The stamps are one policy period apart, so that the policy decides on every odometry.
+        latency = _measure_latency(feeders, stack.vehicle.policy_period, ticks)
+        feeders["stack"].warm_up(stack.vehicle.policy_period)
+        usage = _measure_usage(feeders["stack"], nodes, stack.vehicle.odometry_period)
     return latency | {"median_ratio": latency["stack"]["median_ms"] / latency["relay"]["median_ms"], "nodes": usage}
 
 
-def _warm_up(feeder: _Feeder, source: str) -> None:
-    deadline, run = time.monotonic() + 30, 0
-    while run < 10:
-        run = run + 1 if feeder.tick() and feeder.source == source else 0
-        if time.monotonic() > deadline:
-            raise InputError(f"the benchmark's nodes did not come up (their answer is '{feeder.source}')")
+def _measure_latency(feeders: dict[str, _OdometryFeeder], stamp_step: float, ticks: int) -> dict[str, Any]:
+    samples: dict[str, list[float]] = {name: [] for name in feeders}
+    for _ in range(_ROUNDS):
+        for name, feeder in feeders.items():
+            feeder.warm_up(stamp_step)
+            latencies = [feeder.tick(stamp_step) for _ in range(ticks // _ROUNDS)]
+            samples[name] += [latency for latency in latencies if latency is not None]
+    return {
+        name: {"median_ms": float(np.median(values)), "p99_ms": float(np.percentile(values, 99)), "ticks": len(values)}
+        for name, values in samples.items()
+    }
+
+
+def _measure_usage(feeder: _OdometryFeeder, nodes: dict[str, psutil.Process], period: float) -> dict[str, Any]:
+    """Each node's CPU and memory, with odometry at its real rate."""
+    for process in nodes.values():
+        process.cpu_percent()  # each call gives the average since the one before
+    for _ in range(round(_USAGE_DURATION / period)):
+        feeder.tick(period, interval=period)
+    return {
+        name: {"cpu_percent": process.cpu_percent(), "memory_mb": process.memory_info().rss / 1e6}
+        for name, process in nodes.items()
+    }
+
+
+def _namespace_arguments(namespace: str) -> list[str]:
+    return ["--ros-args", "-r", f"__ns:={namespace}"]
+
+
+@contextmanager
+def _process(module: str, *arguments: str) -> Iterator[psutil.Process]:
+    with subprocess.Popen([sys.executable, "-m", module, *arguments], stderr=subprocess.DEVNULL) as process:
+        try:
+            yield psutil.Process(process.pid)
+        finally:
+            process.terminate()

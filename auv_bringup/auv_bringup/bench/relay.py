@@ -1,7 +1,8 @@
-"""The least that rclpy can do on one hop of the control path: hear a message and send one."""
+"""The least that rclpy can do on one hop of the control path: receive a message and send one."""
 
 import contextlib
 import sys
+from typing import Any, NamedTuple
 
 import rclpy
 from nav_msgs.msg import Odometry
@@ -10,23 +11,34 @@ from rclpy.executors import ExternalShutdownException
 from auv_interfaces.msg import ControllerCommand, ThrusterCommand
 from auv_runtime.ros.qos import RELIABLE, SENSOR
 
-_HOPS = {
-    "first": (Odometry, "odom", ControllerCommand, "relayed"),
-    "second": (ControllerCommand, "relayed", ThrusterCommand, "thruster_command"),
+_THRUSTERS = 6  # so that the message is the size of a real one
+
+
+class Hop(NamedTuple):
+    input_type: Any
+    input_topic: str
+    output_type: Any
+    output_topic: str
+
+
+HOPS = {
+    "first": Hop(Odometry, "odom", ControllerCommand, "relayed"),  # in a controller's place
+    "second": Hop(ControllerCommand, "relayed", ThrusterCommand, "thruster_command"),  # in the supervisor's
 }
 
 
-def main(hop: str) -> None:
+def main(hop_name: str) -> None:
     rclpy.init()
-    heard, source, sent, target = _HOPS[hop]
-    node, answer = rclpy.create_node(f"relay_{hop}"), sent(thrust=[0.0] * 6)
-    publisher = node.create_publisher(sent, target, RELIABLE)
+    hop = HOPS[hop_name]
+    node = rclpy.create_node(f"relay_{hop_name}")
+    publisher = node.create_publisher(hop.output_type, hop.output_topic, RELIABLE)
+    output = hop.output_type(thrust=[0.0] * _THRUSTERS)
 
-    def relay(message: Odometry) -> None:
-        answer.header = message.header
-        publisher.publish(answer)
+    def relay(message: Any) -> None:
+        output.header = message.header
+        publisher.publish(output)
 
-    node.create_subscription(heard, source, relay, SENSOR)
+    node.create_subscription(hop.input_type, hop.input_topic, relay, SENSOR)
     with contextlib.suppress(ExternalShutdownException):
         rclpy.spin(node)
 

@@ -1,4 +1,4 @@
-"""The benchmarks."""
+"""Commands that measure the stack."""
 
 from typing import Annotated
 
@@ -7,6 +7,9 @@ from typer import Option
 
 from auv_bringup.commands import options
 from auv_bringup.commands.options import note, show_tree
+from auv_core.controller_table import PID, SAC
+
+_QUICK_TICKS = 500  # half of the usual number, for a first look
 
 app = typer.Typer()
 bench = typer.Typer()
@@ -14,18 +17,22 @@ app.add_typer(bench, name="bench")
 
 
 @bench.callback(invoke_without_command=True)
-def quick(context: typer.Context, as_json: options.Json = False) -> None:
+def bench_quick(context: typer.Context, as_json: options.Json = False) -> None:
     """Measure the stack. With no subcommand: latency, then throughput."""
     if context.invoked_subcommand is None:
         from auv_bringup.bench import latency
         from auv_lab.benchmarks import throughput
 
-        show_tree({"latency": latency.measure("rexrov2", 500), "throughput": throughput.measure("rexrov2")}, as_json)
+        results = {
+            "latency": latency.measure(options.DEFAULT_VEHICLE, _QUICK_TICKS),
+            "throughput": throughput.measure(options.DEFAULT_VEHICLE),
+        }
+        show_tree(results, as_json)
 
 
 @bench.command("latency")
-def latency_(
-    vehicle: options.VehicleName = "rexrov2",
+def bench_latency(
+    vehicle: options.VehicleName = options.DEFAULT_VEHICLE,
     ticks: Annotated[int, Option(min=10)] = 1000,
     as_json: options.Json = False,
 ) -> None:
@@ -36,7 +43,7 @@ def latency_(
 
 
 @bench.command("throughput")
-def throughput_(vehicle: options.VehicleName = "rexrov2", as_json: options.Json = False) -> None:
+def bench_throughput(vehicle: options.VehicleName = options.DEFAULT_VEHICLE, as_json: options.Json = False) -> None:
     """Task steps and evaluation episodes a second."""
     from auv_lab.benchmarks import throughput
 
@@ -44,8 +51,8 @@ def throughput_(vehicle: options.VehicleName = "rexrov2", as_json: options.Json 
 
 
 @bench.command("soak")
-def soak_(
-    vehicle: options.VehicleName = "rexrov2",
+def bench_soak(
+    vehicle: options.VehicleName = options.DEFAULT_VEHICLE,
     hours: Annotated[float, Option(min=0, help="Simulated.")] = 24.0,
     faults: Annotated[int, Option(min=1)] = 1000,
     seed: options.Seed = 0,
@@ -54,14 +61,16 @@ def soak_(
     """A long flight through random faults and parameter changes."""
     from auv_bringup.bench import soak
 
-    show_tree(result := soak.soak(vehicle, hours, faults, seed), as_json)
-    raise typer.Exit(bool(result["unsafe"] or result["false_fallbacks"]))
+    result = soak.run(vehicle, hours, faults, seed)
+    show_tree(result, as_json)
+    if result["unsafe"] or result["false_fallbacks"]:
+        raise typer.Exit(1)
 
 
-@bench.command()
-def control(
-    vehicle: options.VehicleName = "rexrov2",
-    controller: options.ControllerName = "sac",
+@bench.command("control")
+def bench_control(
+    vehicle: options.VehicleName = options.DEFAULT_VEHICLE,
+    controller: options.ControllerName = SAC.name,
     episodes: Annotated[int, Option(min=1, max=1_000_000)] = 10_000,
     seed: options.Seed = 2027,
     as_json: options.Json = False,
@@ -70,11 +79,11 @@ def control(
     from auv_core.vehicle.loading import load_vehicle
     from auv_lab.benchmarks.control import compare
 
-    show_tree(compare(load_vehicle(vehicle), ["pid", controller], episodes, seed, note), as_json)
+    show_tree(compare(load_vehicle(vehicle), [PID.name, controller], episodes, seed, note), as_json)
 
 
-@bench.command()
-def training(
+@bench.command("training")
+def bench_training(
     trainer: Annotated[
         list[str] | None, Option(help="ours, sb3, sbx or rltools; repeat for each. All if left out.")
     ] = None,

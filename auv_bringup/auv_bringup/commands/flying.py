@@ -3,18 +3,24 @@
 import time
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from auv_bringup.commands import options
 from auv_bringup.commands.options import Sim, note, ros_arguments, show
+from auv_core.controller_table import PID, SAC, SELECTABLE_NAMES
+from auv_core.errors import InputError
 
 if TYPE_CHECKING:
+    from auv_bringup.simulation.flight import Summary
     from auv_bringup.stack.composition import Stack
 
 app = typer.Typer()
+
+_OTHER_CONTROLLERS = ", ".join(name for name in SELECTABLE_NAMES if name not in (SAC.name, PID.name))
+_UP_CONTROLLER_HELP = f"{SAC.name} in simulation, {PID.name} on a vehicle; or {_OTHER_CONTROLLERS} or an .onnx file."
 
 
 class SimOrNone(str, Enum):
@@ -27,8 +33,8 @@ class SimOrNone(str, Enum):
 def fly(
     context: typer.Context,
     mission: Annotated[Path | None, Argument(help="A mission file; an example if left out.")] = None,
-    vehicle: options.VehicleName = "rexrov2",
-    controller: options.ControllerName = "sac",
+    vehicle: options.VehicleName = options.DEFAULT_VEHICLE,
+    controller: options.ControllerName = SAC.name,
     sim: Sim = Sim.builtin,
     plant: options.Plant = "",
     datum: options.DatumOption = None,
@@ -40,82 +46,73 @@ def fly(
     as_json: options.Json = False,
 ) -> None:
     """Fly a mission in simulation, through the ROS nodes, and write a report."""
-    from auv_bringup.simulation import flight
-    from auv_bringup.stack import composition
-    from auv_bringup.tools import checking
-    from auv_core.missions import Datum
-    from auv_core.surface.vessel import Vessel
+    from auv_bringup.stack.composition import Stack
+    from auv_bringup.stack.isolation import stay_on_loopback
 
     folder = out or Path("runs") / time.strftime("%Y%m%d-%H%M%S")
-    parameters = {"plant": plant, "current": list(current or []), "seed": seed, "real_time_factor": float(realtime)}
-    chosen = composition.Stack(vehicle, controller, sim.value, parameters | {"recording": str(folder / "flight.mcap")})
+    parameters = {
+        "plant": plant,
+        "current": list(current or []),
+        "seed": seed,
+        "real_time_factor": 1.0 if realtime else 0.0,
+        "recording": str(folder / "flight.mcap"),
+    }
+    stack = Stack(vehicle, controller, sim.value, parameters)
     if not network:
-        composition.stay_on_loopback()
-    if isinstance(chosen.vehicle, Vessel):
-        return _sail(chosen, mission, ros_arguments(context), as_json)
-    plan = checking.flyable_mission(
-        mission or checking.example(chosen.vehicle), chosen.vehicle, datum and Datum(*datum)
-    )
-    for each in plan.ignored:
-        note(f"not flown: {each}")
-    summary = flight.fly(chosen, plan.waypoints, ros_arguments(context))
-
-    from auv_core.errors import InputError
-    from auv_lab.reports.flight_report import write_report
-
-    recording = Path(summary["recording"])
-    page, picture = recording.with_suffix(".html"), recording.with_suffix(".png")
-    try:
-        write_report(recording, page, picture)
-        summary |= {"report": str(page), "picture": str(picture)}
-    except (InputError, OSError) as error:
-        note(f"no report: {error}")
-    text = (
-        "Reached {reached} of {waypoints} waypoints with {controller} in {duration:.0f} s; {fallbacks} fallbacks.\n"
-        "Mean deviation {mean_deviation:.2f} m; energy {energy:.1f} s at one thruster's full power"
-    ).format(**summary)
-    text += f" ({summary['watt_hours']:.2f} Wh)." if "watt_hours" in summary else "."
-    text += "".join(f"\n{key.title()}: {summary[key]}" for key in ("report", "picture", "recording") if key in summary)
-    _conclude(summary, text, as_json)
-
-
-def _sail(chosen: "Stack", mission: Path | None, arguments: list[str], as_json: bool) -> None:
-    from auv_bringup.simulation import flight, port_flight
-    from auv_core.errors import InputError
-    from auv_lab.reports import pages
-    from auv_lab.reports.port_picture import Voyage, figure_of
-    from auv_sim.tasks.episodes import Ending
-
-    if mission:
-        raise InputError(f"{mission}: a vessel sails to its port's own goal; choose the port with --seed")
-    quiet, voyage = ["--ros-args", "--log-level", "warn", *arguments], Voyage()
-    with chosen.running(quiet, use_events_executor=True, namespace=flight.private_namespace()) as (session, nodes):
-        totals = port_flight.sail(session, nodes, voyage)
-        ending, supervision = Ending(totals["ending"][0]), nodes["supervisor"].supervision
-        problem = port_flight.come_to_rest(session, nodes) if ending is Ending.SUCCESS else ending.name.lower()
-        recording = nodes["recorder"].recording.path
-    recording.with_suffix(".png").write_bytes(pages.png(figure_of([voyage])))
-    summary = {
-        "waypoints": 1, "reached": int(ending is Ending.SUCCESS), "controller": supervision.arbiter.active,
-        "fallbacks": supervision.fallbacks, "duration": round(totals["time"][0], 3), "return": totals["return"][0],
-        "picture": str(recording.with_suffix(".png")), "recording": str(recording), "problem": problem or None,
-    }  # fmt: skip
-    text = "Reached {reached} of 1 goals with {controller} in {duration:.0f} s; {fallbacks} fallbacks."
-    _conclude(summary, (text + "\nPicture: {picture}\nRecording: {recording}").format(**summary), as_json)
-
-
-def _conclude(summary: dict[str, Any], text: str, as_json: bool) -> None:
-    show(summary, text, as_json)
+        stay_on_loopback()
+    if stack.is_vessel:
+        summary, text = _fly_vessel(stack, mission, ros_arguments(context))
+    else:
+        summary, text = _fly_underwater(stack, mission, datum, ros_arguments(context))
+    written = [f"{key.title()}: {summary[key]}" for key in ("report", "picture", "recording") if key in summary]
+    show(summary, "\n".join([text, *written]), as_json)
     if summary["problem"]:
         note(f"auv: the mission was not completed: {summary['problem']}")
         raise typer.Exit(1)
+
+
+def _fly_underwater(
+    stack: "Stack", path: Path | None, datum: tuple[float, float] | None, arguments: list[str]
+) -> tuple["Summary", str]:
+    from auv_bringup.mission_files import example_mission, load_flyable_mission
+    from auv_bringup.simulation import flight
+    from auv_core.missions import Datum
+
+    path = path or example_mission(stack.vehicle)
+    mission = load_flyable_mission(path, stack.vehicle, Datum(*datum) if datum else None)
+    for item in mission.ignored:
+        note(f"not flown: {item}")
+    summary = flight.fly(stack, mission.waypoints, arguments)
+    return summary | _write_report(Path(summary["recording"])), flight.describe(summary)
+
+
+def _write_report(recording: Path) -> dict[str, str]:
+    """The paths of what was written. A report that fails does not make the flight a failure."""
+    from auv_lab.reports.flight_report import write_report
+
+    page, picture = recording.with_suffix(".html"), recording.with_suffix(".png")
+    try:
+        write_report(recording, page, picture)
+    except (InputError, OSError) as error:
+        note(f"no report: {error}")
+        return {}
+    return {"report": str(page), "picture": str(picture)}
+
+
+def _fly_vessel(stack: "Stack", path: Path | None, arguments: list[str]) -> tuple["Summary", str]:
+    from auv_bringup.simulation import port_flight
+
+    if path:
+        raise InputError(f"{path}: a vessel sails to its port's own goal; choose the port with --seed")
+    summary = port_flight.fly(stack, arguments)
+    return summary, port_flight.describe(summary)
 
 
 @app.command()
 def up(
     context: typer.Context,
     vehicle: Annotated[str, Option(help="rexrov2 (the default in simulation), bluerov2-heavy or a file.")] = "",
-    controller: Annotated[str, Option(help="sac in simulation, pid on a vehicle; or paper-pid or an .onnx file.")] = "",
+    controller: Annotated[str, Option(help=_UP_CONTROLLER_HELP)] = "",
     sim: Annotated[SimOrNone, Option(help="none waits for a real vehicle's odom.")] = SimOrNone.builtin,
     plant: options.Plant = "",
     arm: Annotated[bool, Option("--arm", help="Arm as soon as everything is ready.")] = False,
@@ -124,41 +121,31 @@ def up(
     network: options.Network = False,
 ) -> None:
     """Start the stack and stay. ROS arguments may follow --ros-args."""
-    from auv_bringup.stack import composition
-    from auv_core.errors import InputError
-    from auv_core.surface.vessel import Vessel
-    from auv_core.vehicle.loading import load_any_vehicle
+    from auv_bringup.stack.composition import Stack
+    from auv_bringup.stack.isolation import stay_on_loopback
 
-    real = sim is SimOrNone.none
-    if real and not vehicle:
-        raise InputError("--sim none drives a real vehicle, so it needs --vehicle")
-    if real and plant:
-        raise InputError("--plant changes the simulated vehicle, and --sim none has none")
-    if real and mission:
-        raise InputError("--mission is for simulation; on a vehicle, use 'auv arm' and then 'auv send'")
-    parameters = {"plant": plant, "arm": arm and not mission, "recording": record}
-    sailing = isinstance(load_any_vehicle(vehicle := vehicle or "rexrov2"), Vessel)
-    if real and sailing and not controller:
-        raise InputError("a vessel has no PID, so --sim none needs --controller to name its policy")
-    chosen = composition.Stack(vehicle, controller or ("pid" if real else "sac"), sim.value, parameters, not real)
-    if mission and not (sailing and mission == "example"):
-        from auv_bringup.simulation import flight
-        from auv_bringup.tools import checking
-
-        plan = checking.flyable_mission(
-            checking.example(chosen.vehicle) if mission == "example" else Path(mission), chosen.vehicle
-        )
-        chosen.parameters["start"] = list(flight.start_for(plan.waypoints, chosen.vehicle))
-    if not real and not network:
-        composition.stay_on_loopback()
-    with chosen.running(ros_arguments(context), driver_apart=True) as (session, nodes):
-        state = "arming when ready" if arm or mission else "disarmed"
-        note(f"{chosen.vehicle.name} is up, {state}. Try 'auv status'; Ctrl-C stops it.")
+    simulated = sim is not SimOrNone.none
+    if not simulated:
+        if not vehicle:
+            raise InputError("--sim none drives a real vehicle, so it needs --vehicle")
+        if plant:
+            raise InputError("--plant changes the simulated vehicle, and --sim none has none")
         if mission:
-            from auv_bringup.simulation import flight, port_flight
+            raise InputError("--mission is for simulation; on a vehicle, use 'auv arm' and then 'auv send'")
+    parameters = {"plant": plant, "arm": arm and not mission, "recording": record}  # a mission does its own arming
+    stack = Stack(vehicle or options.DEFAULT_VEHICLE, controller or None, sim.value, parameters, watched=simulated)
+    startup_mission = None
+    if mission:
+        from auv_bringup.simulation.startup_mission import StartupMission  # a vehicle has no simulator to import
 
-            waypoints = port_flight.goal_of(nodes["simulator"].world) if sailing else plan.waypoints
-            flight.arm_in_simulation(session, nodes).follow_waypoints(waypoints)
+        startup_mission = StartupMission(stack, mission)
+    if simulated and not network:
+        stay_on_loopback()
+    with stack.running(ros_arguments(context), driver_apart=True) as (session, nodes):
+        state = "arming when ready" if arm or mission else "disarmed"
+        note(f"{stack.vehicle.name} is up, {state}. Try 'auv status'; Ctrl-C stops it.")
+        if startup_mission:
+            startup_mission.start(session, nodes)
         session.spin()
 
 
@@ -170,8 +157,9 @@ def node(
     child: Annotated[bool, Option("--child", hidden=True)] = False,
 ) -> None:
     """Run one node as a process of its own. Its parameters follow --ros-args."""
-    from auv_bringup.stack import composition
+    from auv_bringup.stack.isolation import stay_on_loopback
+    from auv_bringup.stack.processes import run_node
 
     if name == "simulator" and not network:
-        composition.stay_on_loopback()
-    composition.run_node(name, ros_arguments(context), child)
+        stay_on_loopback()
+    run_node(name, ros_arguments(context), child)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from auv_bringup.commands import options
 from auv_bringup.commands.options import show, show_tree
+from auv_core.controller_table import SAC
 
 app = typer.Typer()
 
@@ -23,7 +24,8 @@ def check(
     from auv_bringup.tools import checking
     from auv_core.missions import Datum
 
-    show(*checking.check(file, vehicle, datum and Datum(*datum)), as_json)
+    data, text = checking.check(file, vehicle, Datum(*datum) if datum else None)
+    show(data, text, as_json)
 
 
 @app.command()
@@ -35,9 +37,9 @@ def parameters() -> None:
 
 
 @app.command("selfcheck")
-def selfcheck_(
-    vehicle: options.VehicleName = "rexrov2",
-    controller: Annotated[str, Option(help="sac or an .onnx file.")] = "sac",
+def run_selfcheck(
+    vehicle_name: options.VehicleName = options.DEFAULT_VEHICLE,
+    controller: Annotated[str, Option(help="sac or an .onnx file.")] = SAC.name,
     provider: Annotated[str, Option(help="onnxruntime's execution provider.")] = "CPUExecutionProvider",
     as_json: options.Json = False,
 ) -> None:
@@ -46,16 +48,20 @@ def selfcheck_(
     from auv_core.vehicle.loading import load_vehicle
     from auv_sac_controller.policy import Policy, find_policy
 
-    chosen = load_vehicle(vehicle)
-    result = selfcheck(chosen, Policy(find_policy(controller, chosen).path, provider), provider)
-    show_tree(result if as_json else {key: value for key, value in result.items() if key != "thrust"}, as_json)
-    raise typer.Exit(not result["passed"])
+    vehicle = load_vehicle(vehicle_name)
+    policy = Policy(find_policy(controller, vehicle).path, provider)
+    result = selfcheck(vehicle, policy, provider)
+    if not as_json:
+        del result["thrust"]  # too many numbers to read
+    show_tree(result, as_json)
+    if not result["passed"]:
+        raise typer.Exit(1)
 
 
 @app.command()
 def world(
     out: Annotated[Path, Option(help="Gets ocean.sdf and bridge.yaml.")],
-    vehicle: options.VehicleName = "rexrov2",
+    vehicle: options.VehicleName = options.DEFAULT_VEHICLE,
     namespace: Annotated[list[str] | None, Option(help="Repeat for several vehicles.")] = None,
 ) -> None:
     """Write the Gazebo world and the ros_gz_bridge configuration for a vehicle."""

@@ -9,12 +9,18 @@ from typer import Argument, Option
 
 from auv_bringup.commands import options
 from auv_bringup.commands.options import Sim, ros_arguments, show
+from auv_core.controller_table import PID, SAC
+from auv_core.errors import InputError, error_context
 
 if TYPE_CHECKING:
     from auv_lab.evaluation.port import PortTrial
     from auv_lab.evaluation.underwater import Trial
 
 app = typer.Typer()
+
+# The controllers that a sweep compares if none is given. A vessel has no PID.
+_SWEPT_UNDER_WATER = [PID.name, SAC.name]
+_SWEPT_IN_PORTS = [SAC.name, "sac-randomised"]
 
 ProtocolName = Annotated[
     str,
@@ -27,10 +33,9 @@ Episodes = Annotated[int, Option(min=1, max=1_000_000)]
 Speed = Annotated[float | None, Option(metavar="M_PER_S", min=0.01, max=20, help="Flat out if left out.")]
 
 
-def _trial(
-    vehicle: str, plant: str, protocol: str, episodes: int, seed: int, speed: float | None, sim: Sim
+def _make_trial(
+    vehicle_name: str, plant_name: str, protocol: str, episodes: int, seed: int, speed: float | None, sim: Sim
 ) -> "Trial | PortTrial":
-    from auv_core.errors import InputError
     from auv_core.surface.vessel import Vessel
     from auv_core.vehicle.loading import load_any_vehicle
     from auv_core.vehicle.underwater import require_underwater
@@ -39,20 +44,22 @@ def _trial(
     from auv_sim.port.protocol import load_port_protocol
     from auv_sim.protocol import load_protocol
 
-    loaded, other = load_any_vehicle(vehicle), load_any_vehicle(plant) if plant else None
-    if isinstance(loaded, Vessel):
+    vehicle = load_any_vehicle(vehicle_name)
+    plant = load_any_vehicle(plant_name) if plant_name else None
+    if isinstance(vehicle, Vessel):
         if speed is not None or sim is not Sim.builtin:
-            raise InputError(f"{loaded.name} is a vessel, which takes neither --speed nor --sim gazebo")
-        return PortTrial(loaded, load_port_protocol(protocol), episodes, seed, other)  # type: ignore[arg-type]
+            raise InputError(f"{vehicle.name} is a vessel, which takes neither --speed nor --sim gazebo")
+        # PortTrial refuses a plant that is not a vessel.
+        return PortTrial(vehicle, load_port_protocol(protocol), episodes, seed, plant)  # type: ignore[arg-type]
     if speed is not None and math.isnan(speed):
         raise InputError("--speed: should be a number")
     return Trial(
-        require_underwater(loaded),
+        require_underwater(vehicle),
         load_protocol(protocol),
         episodes,
         seed,
         speed or math.inf,
-        require_underwater(other) if other else None,
+        require_underwater(plant) if plant else None,
         sim.value,
     )
 
@@ -60,8 +67,8 @@ def _trial(
 @app.command()
 def evaluate(
     context: typer.Context,
-    vehicle: options.VehicleName = "rexrov2",
-    controller: options.ControllerName = "sac",
+    vehicle: options.VehicleName = options.DEFAULT_VEHICLE,
+    controller: options.ControllerName = SAC.name,
     protocol: ProtocolName = "paper",
     episodes: Episodes = 500,
     seed: options.Seed = 0,
@@ -73,24 +80,27 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Measure a controller. The same seed gives every controller the same goals, currents and noise."""
-    from auv_core.errors import InputError
     from auv_lab.evaluation.controllers import find_controller
     from auv_lab.evaluation.trials import fly_episodes
     from auv_lab.workers import start_workers
 
-    trial = _trial(vehicle, plant, protocol, episodes, seed, speed, sim)
-    make = find_controller(controller, trial.vehicle)
+    trial = _make_trial(vehicle, plant, protocol, episodes, seed, speed, sim)
+    make_controller = find_controller(controller, trial.vehicle)
     if ros and ray:
         raise InputError("--ros flies on this machine, so it does not go with --ray")
     if ros:
         from auv_bringup.simulation import ros_evaluation
 
-        flown = ros_evaluation.fly_episodes(trial, vehicle, controller, protocol, plant, ros_arguments(context))
-        metrics = trial.summarise(flown)
+        totals = ros_evaluation.fly_episodes(trial, vehicle, controller, protocol, plant, ros_arguments(context))
     else:
         with start_workers(ray) as workers:
-            metrics = trial.summarise(fly_episodes(make, trial, workers, progress=True))
-    show(metrics, "\n".join(f"{k:26}{'-' if v is None else f'{v:.5g}'}" for k, v in metrics.items()), as_json)
+            totals = fly_episodes(make_controller, trial, workers, progress=True)
+    metrics = trial.summarise(totals)
+    show(metrics, "\n".join(_metric_line(name, value) for name, value in metrics.items()), as_json)
+
+
+def _metric_line(name: str, value: float | None) -> str:
+    return f"{name:26}-" if value is None else f"{name:26}{value:.5g}"
 
 
 @app.command()
@@ -100,7 +110,7 @@ def sweep(
     out: Annotated[Path, Option(help="Gets sweep.html, sweep.png and sweep.json.")],
     also: Annotated[str, Option(metavar="KEY=A,B,...", help="Vary a second condition too, over a grid.")] = "",
     controller: Annotated[list[str] | None, Option(help="Repeat for each; pid and sac if left out.")] = None,
-    vehicle: options.VehicleName = "rexrov2",
+    vehicle: options.VehicleName = options.DEFAULT_VEHICLE,
     protocol: ProtocolName = "paper",
     episodes: Episodes = 500,
     seed: options.Seed = 0,
@@ -111,8 +121,6 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Vary one condition or two, and compare controllers on the same episodes."""
-    from auv_core.errors import InputError, error_context
-    from auv_core.io.tables import parse_number
     from auv_lab.evaluation import sweeps
     from auv_lab.evaluation.controllers import find_controller
     from auv_lab.evaluation.trials import fly_all
@@ -120,21 +128,32 @@ def sweep(
     from auv_lab.reports import sweep_report
     from auv_lab.workers import start_workers
 
-    trial, axes = _trial(vehicle, plant, protocol, episodes, seed, speed, sim), {vary: values}
+    trial = _make_trial(vehicle, plant, protocol, episodes, seed, speed, sim)
+    axes = {vary: values}
     if also:
-        with error_context("--also"):
-            key, _, more = also.partition("=")
-            if key in axes or not more:
-                raise InputError("should be another key and its values, as in turn_rate=7,70,700")
-            axes[key] = [parse_number(each) for each in more.split(",")]
-    names = controller or (["pid", "sac"] if isinstance(trial, Trial) else ["sac", "sac-randomised"])
-    laws = {name: find_controller(name, trial.vehicle) for name in names}
+        axes |= _second_axis(also, first_key=vary)
+    names = controller or (_SWEPT_UNDER_WATER if isinstance(trial, Trial) else _SWEPT_IN_PORTS)
+    controllers = {name: find_controller(name, trial.vehicle) for name in names}
     with start_workers(ray) as workers:
-        rows = sweeps.sweep(trial, laws, axes, lambda flights: dict(fly_all(flights, workers, progress=True)))
+        rows = sweeps.sweep(trial, controllers, axes, lambda flights: dict(fly_all(flights, workers, progress=True)))
     table = sweep_report.write(out, trial, list(axes), rows)
-    widths = [max(map(len, column)) + 2 for column in zip(*table, strict=True)]
-    text = "\n".join("".join(map(str.ljust, row, widths)).rstrip() for row in table)
-    show(rows, f"{text}\nReport: {out / 'sweep.html'}", as_json)
+    show(rows, f"{_aligned(table)}\nReport: {out / 'sweep.html'}", as_json)
+
+
+def _second_axis(option: str, first_key: str) -> dict[str, list[float]]:
+    from auv_core.io.tables import parse_number
+
+    with error_context("--also"):
+        key, _, values = option.partition("=")
+        if key == first_key or not values:
+            raise InputError("should be another key and its values, as in turn_rate=7,70,700")
+        return {key: [parse_number(value) for value in values.split(",")]}
+
+
+def _aligned(table: list[list[str]]) -> str:
+    widths = [max(len(cell) for cell in column) for column in zip(*table, strict=True)]
+    lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)) for row in table]
+    return "\n".join(line.rstrip() for line in lines)
 
 
 @app.command()
@@ -143,7 +162,6 @@ def report(
     out: Annotated[Path | None, Option(help="The page; beside the recording if left out.")] = None,
 ) -> None:
     """Write a recording as one offline HTML page."""
-    from auv_core.errors import InputError
     from auv_lab.reports.flight_report import write_report
 
     page = out or recording.with_suffix(".html")

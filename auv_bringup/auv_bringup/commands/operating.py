@@ -1,38 +1,77 @@
 """Commands for a stack that is running."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 import yaml
 from typer import Argument, Option
 
 from auv_bringup.commands.options import Json, Namespace, note, show
+from auv_core.errors import InputError
+
+if TYPE_CHECKING:
+    from auv_runtime.client import Client
 
 app = typer.Typer()
 
-_SERVICES = {
-    "arm": ("arm", "Arm, and hold the present position."),
-    "disarm": ("disarm", "Zero the thrust and end the mission."),
-    "stop": ("emergency_stop", "Emergency stop: zero thrust, latched until 'release'."),
-    "release": ("reset_emergency_stop", "Release the emergency stop. The vehicle stays disarmed."),
-    "pause": ("pause", "Hold position, keeping the mission."),
-    "resume": ("resume", "Go on with a paused mission."),
-    "cancel": ("cancel", "End the mission and hold position."),
-}
+_HEARTBEAT_PERIOD = 0.5  # s; by default the supervisor waits 5 s, so several in a row may be lost
 
 
-def _offer(name: str, service: str, text: str) -> None:
-    @app.command(name, help=text)
-    def command(namespace: Namespace = "") -> None:
-        from auv_runtime.client import connect
+def _connect(namespace: str) -> AbstractContextManager["Client"]:
+    from auv_runtime.client import connect
 
-        with connect(namespace) as client:
-            print(getattr(client, service)())
+    return connect(namespace)
 
 
-for _name, (_service, _text) in _SERVICES.items():
-    _offer(_name, _service, _text)
+@app.command()
+def arm(namespace: Namespace = "") -> None:
+    """Arm, and hold the present position."""
+    with _connect(namespace) as client:
+        print(client.arm())
+
+
+@app.command()
+def disarm(namespace: Namespace = "") -> None:
+    """Zero the thrust and end the mission."""
+    with _connect(namespace) as client:
+        print(client.disarm())
+
+
+@app.command()
+def stop(namespace: Namespace = "") -> None:
+    """Emergency stop: zero thrust, latched until 'release'."""
+    with _connect(namespace) as client:
+        print(client.emergency_stop())
+
+
+@app.command()
+def release(namespace: Namespace = "") -> None:
+    """Release the emergency stop. The vehicle stays disarmed."""
+    with _connect(namespace) as client:
+        print(client.reset_emergency_stop())
+
+
+@app.command()
+def pause(namespace: Namespace = "") -> None:
+    """Hold position, keeping the mission."""
+    with _connect(namespace) as client:
+        print(client.pause())
+
+
+@app.command()
+def resume(namespace: Namespace = "") -> None:
+    """Go on with a paused mission."""
+    with _connect(namespace) as client:
+        print(client.resume())
+
+
+@app.command()
+def cancel(namespace: Namespace = "") -> None:
+    """End the mission and hold position."""
+    with _connect(namespace) as client:
+        print(client.cancel())
 
 
 @app.command()
@@ -43,45 +82,23 @@ def status(
 ) -> None:
     """Show the supervisor's state and each node's diagnostics."""
     from auv_bringup.stack.nodes import full_name
-    from auv_runtime.client import connect
+    from auv_bringup.tools.status import report_nodes, report_stack, wait_for_all_nodes, wait_for_node
 
-    with connect(namespace) as client:
-        client.listen_to_diagnostics()
-        node = full_name(node)
-        client.wait(lambda: node in client.diagnostics if node else client.diagnostics, node or "any node")
-        client.session.spin(timeout=0.0 if node else 1.1)
-        state, levels = client.status, ("ok", "warning", "error", "stale")
-        nodes = {
-            name: {"level": levels[ord(each.level)], "message": each.message} | {v.key: v.value for v in each.values}
-            for name, each in sorted(client.diagnostics.items())
-            if node in ("", name)
-        }
-    facts: dict[str, Any] = {"nodes": nodes}
-    lines = ["The supervisor is not running."] * (state is None and not node)
-    if state is not None and not node:
-        names = (
-            "armed",
-            "emergency_stop",
-            "controller",
-            "fallbacks",
-            "last_fault",
-            "not_ready",
-            "response",
-            "navigation_lost",
-        )
-        facts |= {name: getattr(state, name) for name in names}
-        mode = "EMERGENCY STOP" if state.emergency_stop else "Armed" if state.armed else "Disarmed"
-        lines = [f"{mode}; controller {state.controller or 'none'}; {state.fallbacks} fallbacks"]
-        lines += [f"Cannot arm: {state.not_ready}"] * bool(state.not_ready)
-    for name, values in nodes.items():
-        lines.append(f"{name:18}{values['level']:9}{values['message']}")
-        lines.append(" " * 27 + ", ".join(f"{k} {v}" for k, v in list(values.items())[2:] if v))
-    show(facts, "\n".join(line for line in lines if line.strip()), as_json)
-    raise typer.Exit(state is None and not node)
+    node = full_name(node)
+    with _connect(namespace) as client:
+        if node:
+            wait_for_node(client, node)
+            data, text = report_nodes({node: client.diagnostics[node]})
+        else:
+            wait_for_all_nodes(client)
+            data, text = report_stack(client.status, client.diagnostics)
+    show(data, text, as_json)
+    if not node and client.status is None:
+        raise typer.Exit(1)
 
 
 @app.command("set", context_settings={"ignore_unknown_options": True})
-def set_(
+def set_parameters(
     node: Annotated[str, Argument(help="Such as supervisor, mission, pid, sac or simulator.")],
     changes: Annotated[
         list[str], Argument(metavar="NAME VALUE...", help="Several are applied together, or not at all.")
@@ -90,41 +107,25 @@ def set_(
 ) -> None:
     """Change a parameter of a running node."""
     from auv_bringup.stack.nodes import full_name
-    from auv_core.errors import InputError
-    from auv_runtime.client import connect
+    from auv_bringup.tools import tuning
 
-    if len(changes) % 2:
+    names, values = changes[::2], changes[1::2]
+    if len(names) != len(values):
         raise InputError("give a VALUE for each NAME; put quotes around a list, as in '[1, 0, 0]'")
-    with connect(namespace) as client:
-        present, values = client.read_parameters(node := full_name(node)), {}
-        for name, text in zip(changes[::2], changes[1::2], strict=True):
-            if name not in present:
-                raise InputError(f"{node} has no parameter '{name}'; it has {', '.join(present)}")
-            here = name == "policy" and Path(text).is_file()  # the node's working folder is not ours
-            values[name] = str(Path(text).resolve()) if here else parse_value(text, present[name])
-        client.write_parameters(node, **values)
-    print("\n".join(f"{node} {name}: {present[name]} -> {value}" for name, value in values.items()))
+    with _connect(namespace) as client:
+        lines = tuning.set_parameters(client, full_name(node), zip(names, values, strict=True))
+    print("\n".join(lines))
 
 
 @app.command()
 def save(file: Annotated[Path, Argument(help="A new parameter file.")], namespace: Namespace = "") -> None:
     """Save the running nodes' tuning as a ROS parameter file."""
-    from auv_bringup.stack.nodes import NODES, settings_class
-    from auv_core.settings import describe
-    from auv_runtime.client import connect
+    from auv_bringup.tools.tuning import read_tuning
 
-    with connect(namespace) as client:
-        client.listen_to_diagnostics()
-        client.wait(lambda: client.diagnostics, "any node")
-        client.session.spin(timeout=1.1)
-        saved = {}
-        for node in (name for name in NODES if name in client.diagnostics):
-            values = client.read_parameters(node)
-            tuned = [each for each in describe(settings_class(node)) if each.live]
-            if changed := {each.name: values[each.name] for each in tuned if values[each.name] not in ("", [])}:
-                saved[f"/**/{node}"] = {"ros__parameters": changed}
+    with _connect(namespace) as client:
+        tuning = read_tuning(client)
     with file.open("x") as stream:
-        yaml.safe_dump(saved, stream, default_flow_style=None)
+        yaml.safe_dump(tuning, stream, default_flow_style=None)
     print(f"Saved. Start with: --ros-args --params-file {file}")
 
 
@@ -135,38 +136,16 @@ def send(
     namespace: Namespace = "",
 ) -> None:
     """Send a mission to the running stack, replacing any other."""
-    from auv_core.errors import InputError
-    from auv_core.missions import Datum, load_mission
-    from auv_runtime.client import connect
+    from auv_bringup.tools.sending import place_on_datum, send_mission
+    from auv_core.missions import load_mission
 
     plan = load_mission(mission)
-    with connect(namespace) as client:
-        if plan.datum:
-            datum = client.read_parameters("mission")["datum"]
-            if not datum and not client.read_parameters("mission")["use_sim_time"]:
-                raise InputError(
-                    f"{mission}: is geographic, so it needs the navigation filter's datum: "
-                    "auv set mission datum '[LAT, LON]'"
-                )
-            plan = load_mission(mission, Datum(*datum)) if datum else plan
-        for each in plan.ignored:
-            note(f"not flown: {each}")
-        count, heard = len(plan.waypoints), set[int]()
-
-        def feedback(progress: Any) -> None:
-            if wait and progress.reached not in heard:
-                note(f"going to waypoint {progress.reached + 1} of {count}, {progress.remaining:.0f} m left")
-            heard.add(progress.reached)
-
-        handle, result = client.follow_waypoints(plan.waypoints, feedback)
-        client.wait(lambda: result.done() or heard, "the mission server")
-        if wait and not client.session.spin(result.done):
-            client.session.interrupted = False
-            handle.cancel_goal_async()
-            client.wait(result.done, "the mission server")
-        if result.done() and (outcome := result.result().result).error_code:
-            raise InputError(f"{mission}: error {outcome.error_code}: {outcome.error_msg}")
-        print(f"{'Reached all' if result.done() else 'Flying'} {count} waypoints.")
+    with _connect(namespace) as client:
+        plan = place_on_datum(client, mission, plan)
+        for item in plan.ignored:
+            note(f"not flown: {item}")
+        is_complete = send_mission(client, mission, plan, wait, note)
+        print(f"{'Reached all' if is_complete else 'Flying'} {len(plan.waypoints)} waypoints.")
 
 
 @app.command()
@@ -174,11 +153,9 @@ def heartbeat(namespace: Namespace = "") -> None:
     """Send the operator's heartbeat until stopped. Once heard, its loss makes the vehicle respond."""
     from std_msgs.msg import Empty
 
-    from auv_runtime.client import connect
-
-    with connect(namespace) as client:
+    with _connect(namespace) as client:
         publisher = client.create_publisher(Empty, "heartbeat", 1)
-        client.create_timer(0.5, lambda: publisher.publish(Empty()))
+        client.create_timer(_HEARTBEAT_PERIOD, lambda: publisher.publish(Empty()))
         client.session.spin()
 
 
@@ -190,22 +167,9 @@ def commission(
 ) -> None:
     """Pulse each thruster of a disarmed vehicle in the water, and check its order and sign."""
     from auv_bringup.tools import commissioning
-    from auv_runtime.client import connect
 
-    with connect(namespace) as client:
+    with _connect(namespace) as client:
         verdicts = commissioning.commission(client, share)
-    show(verdicts, "\n".join(f"thruster {index}: {each}" for index, each in enumerate(verdicts)), as_json)
-    raise typer.Exit(any(each != "ok" for each in verdicts))
-
-
-def parse_value(text: str, present: Any) -> Any:
-    """What a user typed, as a value for a parameter that now holds `present`."""
-    if isinstance(present, str):
-        return text
-    try:
-        value = yaml.safe_load(text)
-    except yaml.YAMLError:
-        return text
-    if isinstance(present, list) and not isinstance(value, list):
-        return [] if value is None else [value]
-    return text if value is None else value
+    show(verdicts, "\n".join(f"thruster {index}: {verdict}" for index, verdict in enumerate(verdicts)), as_json)
+    if any(verdict != commissioning.OK for verdict in verdicts):
+        raise typer.Exit(1)

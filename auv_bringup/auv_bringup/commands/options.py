@@ -7,6 +7,11 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
+from auv_core.controller_table import SELECTABLE_NAMES
+
+DEFAULT_VEHICLE = "rexrov2"
+_SIGNIFICANT_FIGURES = 4  # of results that are printed for people
+
 
 class Sim(str, Enum):
     builtin = "builtin"
@@ -15,10 +20,10 @@ class Sim(str, Enum):
 
 VehicleName = Annotated[str, Option("--vehicle", help="rexrov2, bluerov2-heavy, port-vessel or a file.")]
 ControllerName = Annotated[
-    str, Option("--controller", help="sac, pid, paper-pid, a shipped variant of sac or an .onnx file.")
+    str, Option("--controller", help=f"{', '.join(SELECTABLE_NAMES)}, a shipped variant of sac or an .onnx file.")
 ]
 Plant = Annotated[str, Option(help="Simulate this vehicle instead, without telling the controllers.")]
-Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same draws.")]
+Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same random numbers.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value.")]
 Ray = Annotated[
     str, Option(metavar="[ADDRESS]", help="Spread the work over the Ray cluster at HOST:PORT, or over a local one.")
@@ -36,16 +41,21 @@ def ros_arguments(context: typer.Context) -> list[str]:
 
 
 def show(data: Any, text: str, as_json: bool) -> None:
+    """Print a command's result."""
     print(json.dumps(data, allow_nan=False) if as_json else text)
 
 
 def show_tree(result: dict[str, Any], as_json: bool) -> None:
-    """Nested results, rounded for reading."""
+    """Print nested results: as JSON in full, or for people as YAML with the numbers rounded."""
     import yaml
 
-    rounded = json.loads(json.dumps(result), parse_float=lambda text: float(f"{float(text):.4g}"))
-    show(result, yaml.safe_dump(rounded, sort_keys=False, default_flow_style=None, width=110).rstrip(), as_json)
+    rounded = json.loads(
+        json.dumps(result), parse_float=lambda number: float(f"{float(number):.{_SIGNIFICANT_FIGURES}g}")
+    )
+    text = yaml.safe_dump(rounded, sort_keys=False, default_flow_style=None, width=110)
+    show(result, text.rstrip(), as_json)
 
 
 def note(text: str) -> None:
+    """Print a remark to stderr, so that stdout holds only the result."""
     typer.echo(text, err=True)

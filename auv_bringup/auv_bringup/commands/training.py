@@ -12,8 +12,12 @@ import typer
 from typer import Argument, Option
 
 from auv_bringup.commands import options
+from auv_core.errors import InputError
 
 app = typer.Typer()
+
+_DEFAULT_BUDGET = 300.0  # s
+_DEFAULT_JOBS = min(8, len(os.sched_getaffinity(0)))  # capped, because each process holds its own copy of torch
 
 
 class Device(str, Enum):
@@ -29,8 +33,10 @@ class Paper(str, Enum):
 @app.command()
 def train(
     out: Annotated[Path, Option(help="Gets policy.onnx, a checkpoint and the learning curve.")],
-    vehicle: options.VehicleName = "rexrov2",
-    budget: Annotated[float | None, Option(metavar="SECONDS", min=1, help="Wall time; 300 if left out.")] = None,
+    vehicle_name: options.VehicleName = options.DEFAULT_VEHICLE,
+    budget: Annotated[
+        float | None, Option(metavar="SECONDS", min=1, help=f"Wall time; {_DEFAULT_BUDGET:g} if left out.")
+    ] = None,
     updates: Annotated[
         int | None, Option(min=1, help="Stop at this many updates, which repeats a run exactly.")
     ] = None,
@@ -43,8 +49,7 @@ def train(
     device: Device = Device.cpu,
 ) -> None:
     """Train a SAC policy for a vehicle."""
-    began = time.monotonic()
-    from auv_core.errors import InputError
+    start_time = time.monotonic()  # the imports below count against the budget
     from auv_core.surface.vessel import Vessel
     from auv_core.vehicle.loading import load_any_vehicle
     from auv_lab.recipe import load_recipe, recipe_for
@@ -53,27 +58,40 @@ def train(
 
     if ray and device is Device.cuda:
         raise InputError("--ray gives each run one processor core, so it does not go with --device cuda")
-    loaded, seconds = load_any_vehicle(vehicle), budget or (math.inf if updates or episodes else 300.0)
-    recipe = load_recipe(config) if config else None if resume else recipe_for(seconds, isinstance(loaded, Vessel))
-    jobs = {}
-    for each in range(seed, seed + runs):
-        folder = out if runs == 1 else out / f"seed-{each}"
-        jobs[folder] = Run(loaded, recipe, each, updates, episodes, seconds, device.value)
+    vehicle = load_any_vehicle(vehicle_name)
+    if budget is None:
+        budget = math.inf if updates or episodes else _DEFAULT_BUDGET
+    if config:
+        recipe = load_recipe(config)
+    elif resume:
+        recipe = None  # the checkpoint holds it
+    else:
+        recipe = recipe_for(budget, isinstance(vehicle, Vessel))
+
+    folders, jobs = [], []
+    for run_seed in range(seed, seed + runs):
+        folder = out if runs == 1 else out / f"seed-{run_seed}"
+        job = Run(vehicle, recipe, run_seed, updates, episodes, budget, device.value)
+        checkpoint = folder / CHECKPOINT
         if resume:
-            jobs[folder] = replace(jobs[folder], checkpoint=(folder / CHECKPOINT, (folder / CHECKPOINT).read_bytes()))
-        elif (folder / POLICY).exists() or (folder / CHECKPOINT).exists():
+            job = replace(job, checkpoint=(checkpoint, checkpoint.read_bytes()))
+        elif (folder / POLICY).exists() or checkpoint.exists():
             raise InputError(f"{folder}: already holds a policy; choose another --out, or add --resume")
+        folders.append(folder)
+        jobs.append(job)
+
     if ray:
         out.mkdir(parents=True, exist_ok=True)
         with start_workers(ray) as workers:
-            for index, written in workers(list(jobs.values())):
-                store(list(jobs)[index], written)
+            for index, outputs in workers(jobs):
+                store(folders[index], outputs)
     else:
-        for folder, job in jobs.items():
-            job.perform(folder, began)
-            began = time.monotonic()
-    print(*(f"Wrote {folder / POLICY}." for folder in jobs), sep="\n")
-    print(f"Next: auv evaluate --vehicle {vehicle} --controller {next(iter(jobs)) / POLICY}")
+        for folder, job in zip(folders, jobs, strict=True):
+            job.perform(folder, start_time)
+            start_time = time.monotonic()
+    for folder in folders:
+        print(f"Wrote {folder / POLICY}.")
+    print(f"Next: auv evaluate --vehicle {vehicle_name} --controller {folders[0] / POLICY}")
 
 
 @app.command()
@@ -82,9 +100,7 @@ def reproduce(
     out: Annotated[Path, Option(help="Gets report.html and results.json. What it already holds is not done again.")],
     quick: Annotated[bool, Option("--quick", help="Every step, but too briefly for the figures to mean much.")] = False,
     seed: options.Seed = 0,
-    jobs: Annotated[int, Option(min=1, max=256, help="Processes, without --ray.")] = min(
-        8, len(os.sched_getaffinity(0))
-    ),
+    jobs: Annotated[int, Option(min=1, max=256, help="Processes, without --ray.")] = _DEFAULT_JOBS,
     ray: options.Ray = "",
 ) -> None:
     """Rerun a paper, and report its figures beside ours."""

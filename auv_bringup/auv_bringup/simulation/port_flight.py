@@ -1,11 +1,13 @@
-"""A vessel through the ROS nodes, to its port's goal. A fallback is a failure."""
+"""A surface vessel through the ROS nodes, to its port's goal. A fallback counts as a failure."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from auv_bringup.simulation.flight import arm_in_simulation
+from auv_bringup.simulation.flight import Summary, arm_in_simulation
+from auv_bringup.stack.composition import Stack
+from auv_bringup.stack.nodes import RunningNodes
+from auv_core.controller_table import name_of_role
 from auv_core.guidance.route import Waypoint
 from auv_core.state import RATE, VELOCITY
 from auv_lab.evaluation.port import totals_of
@@ -15,7 +17,11 @@ from auv_sim.port.task import reward
 from auv_sim.port.world import DISTANCE, PortWorld
 from auv_sim.tasks.episodes import Ending
 
-_COMING_TO_REST = 120.0  # s
+# With no drag, a vessel's speed only tends to zero. It counts as at rest under these.
+_REST_SPEED = 0.02  # m/s
+_REST_YAW_RATE = 0.002  # rad/s
+_STOPPING_TIMEOUT = 120.0  # s of simulated time
+_YAW_RATE = RATE + 2  # in a state row
 
 
 def goal_of(world: PortWorld) -> list[Waypoint]:
@@ -23,20 +29,58 @@ def goal_of(world: PortWorld) -> list[Waypoint]:
     return [Waypoint((east, north, 0.0))]
 
 
-def sail(session: Session, nodes: dict[str, Any], watch: Callable[[PortWorld], None] = lambda _: None) -> Totals:
-    """Its totals, as of the episode's end."""
+def fly(stack: Stack, ros_arguments: Sequence[str] = ()) -> Summary:
+    """`auv fly` for a vessel: one episode, a stop at the goal, and a picture of the track beside the recording."""
+    from auv_lab.reports import pages  # these import matplotlib, which is slow, and which only this function needs
+    from auv_lab.reports.port_picture import Voyage, figure_of
+
+    track = Voyage()
+    with stack.running_privately("warn", ros_arguments) as (session, nodes):
+        totals = fly_episode(session, nodes, track)
+        ending = Ending(totals["ending"][0])
+        problem = _come_to_rest(session, nodes) if ending is Ending.SUCCESS else ending.name.lower()
+        supervision = nodes["supervisor"].supervision
+        recording = nodes["recorder"].recording.path
+    picture = recording.with_suffix(".png")
+    picture.write_bytes(pages.png(figure_of([track])))
+    return {
+        "waypoints": 1,
+        "reached": int(ending is Ending.SUCCESS),
+        "controller": name_of_role(supervision.arbiter.active),
+        "fallbacks": supervision.fallbacks,
+        "duration": round(totals["time"][0], 3),
+        "return": totals["return"][0],
+        "picture": str(picture),
+        "recording": str(recording),
+        "problem": problem,
+    }
+
+
+def describe(summary: Summary) -> str:
+    """The summary's figures, for people."""
+    return (
+        f"Reached {summary['reached']} of 1 goals with {summary['controller']} "
+        f"in {summary['duration']:.0f} s; {summary['fallbacks']} fallbacks."
+    )
+
+
+def fly_episode(session: Session, nodes: RunningNodes, on_step: Callable[[PortWorld], None] = lambda _: None) -> Totals:
+    """The episode's totals, as they were at the step that ended it."""
     simulator, supervision = nodes["simulator"], nodes["supervisor"].supervision
-    world, gained, totals = simulator.world, np.zeros(1), dict[str, Any]()
-    distance = world.voyage[:, DISTANCE].copy()
+    world = simulator.world
+    episode_return = np.zeros(1)
+    last_distance = world.voyage[:, DISTANCE].copy()
+    totals: Totals = {}
 
     def step() -> None:
-        if not totals:
-            gained[:] += reward(world, distance, world.dt)
-            distance[:] = world.voyage[:, DISTANCE]
-            watch(world)
-            if supervision.fallbacks or world.ending[0]:
-                totals.update(totals_of(world, gained))
-                totals["ending"][:] = Ending.FALLBACK if supervision.fallbacks else world.ending
+        if totals:  # the simulator runs on after the episode has ended
+            return
+        episode_return[:] += reward(world, last_distance, world.dt)
+        last_distance[:] = world.voyage[:, DISTANCE]
+        on_step(world)
+        if supervision.fallbacks or world.ending[0]:
+            totals.update(totals_of(world, episode_return))
+            totals["ending"][:] = Ending.FALLBACK if supervision.fallbacks else world.ending
 
     client = arm_in_simulation(session, nodes)
     simulator.on_step = step
@@ -46,9 +90,16 @@ def sail(session: Session, nodes: dict[str, Any], watch: Callable[[PortWorld], N
     return totals
 
 
-def come_to_rest(session: Session, nodes: dict[str, Any]) -> str:
-    """After the episode. Returns what went wrong, if anything did."""
+def _come_to_rest(session: Session, nodes: RunningNodes) -> str | None:
+    """Spin until the vessel has stopped. Returns what went wrong, or None."""
     simulator = nodes["simulator"]
-    end, state = simulator.time + _COMING_TO_REST, simulator.world.state[0]
-    session.spin(lambda: (abs(state[VELOCITY]) < 0.02 and abs(state[RATE + 2]) < 0.002) or simulator.time > end)
-    return str(simulator.scene.problem) or "the vessel did not come to rest" * (simulator.time > end)
+    deadline = simulator.time + _STOPPING_TIMEOUT
+
+    def at_rest() -> bool:
+        state = simulator.world.state[0]
+        return abs(state[VELOCITY]) < _REST_SPEED and abs(state[_YAW_RATE]) < _REST_YAW_RATE
+
+    session.spin(lambda: at_rest() or simulator.time > deadline)
+    if simulator.scene.problem:
+        return str(simulator.scene.problem)
+    return "the vessel did not come to rest" if simulator.time > deadline else None

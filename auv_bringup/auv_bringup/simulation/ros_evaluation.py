@@ -1,20 +1,24 @@
-"""A protocol's episodes flown through the ROS nodes, each in a new stack. A fallback is a failure."""
+"""A protocol's episodes flown through the ROS nodes, each in a new stack. A fallback counts as a failure."""
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from tqdm import tqdm
 
 from auv_bringup.simulation import flight, port_flight
-from auv_bringup.stack.composition import Stack, stay_on_loopback
+from auv_bringup.stack.composition import Stack
+from auv_bringup.stack.isolation import stay_on_loopback
+from auv_bringup.stack.nodes import RunningNodes
 from auv_core.arrays import Array
 from auv_core.errors import InputError
+from auv_core.guidance.reference import ends_of, starts_of
 from auv_core.guidance.route import MAX_SPEED, Waypoint
 from auv_lab.evaluation.port import PortTrial
-from auv_lab.evaluation.trials import join
+from auv_lab.evaluation.trials import Totals, join
 from auv_lab.evaluation.underwater import EpisodeTotals, Trial
+from auv_runtime.session import Session
 from auv_sim.tasks import episodes
 from auv_sim.tasks.episodes import Ending
 
@@ -26,54 +30,57 @@ def fly_episodes(
     protocol: str,
     plant: str,
     ros_arguments: Sequence[str] = (),
-) -> dict[str, Array]:
-    if isinstance(trial, Trial) and trial.protocol.station:
+) -> Totals:
+    """The nodes load their own files, so the names that `trial` was made from are given too."""
+    fly_episode: Callable[[Session, RunningNodes], Totals]
+    if isinstance(trial, PortTrial):
+        simulator, fly_episode = "builtin", port_flight.fly_episode
+    elif trial.protocol.station:
         raise InputError(f"--ros flies to goals, and {protocol} holds station")
+    else:
+        simulator, fly_episode = trial.simulator, partial(_fly_underwater_episode, trial)
     stay_on_loopback()
-    shared = {"protocol": protocol, "plant": plant, "seed": trial.seed, "real_time_factor": 0.0}
-    flown = []
+    parameters = {"protocol": protocol, "plant": plant, "seed": trial.seed, "real_time_factor": 0.0}
+    totals = []
     for number in tqdm(range(trial.episodes), unit=" episodes", disable=None, leave=False):
-        stack = Stack(
-            vehicle,
-            controller,
-            trial.simulator if isinstance(trial, Trial) else "builtin",
-            shared | {"episode": number},
-        )
-        with stack.running(
-            ["--ros-args", "--log-level", "error", *ros_arguments],
-            use_events_executor=True,
-            namespace=flight.private_namespace(),
-        ) as running:
-            flown.append(_fly(trial, *running) if isinstance(trial, Trial) else port_flight.sail(*running))
-        if running[0].signalled:  # it may have come between two episodes
+        stack = Stack(vehicle, controller, simulator, parameters | {"episode": number})
+        with stack.running_privately("error", ros_arguments) as (session, nodes):
+            totals.append(fly_episode(session, nodes))
+        if session.signalled:  # a signal that came as the stack was stopping has interrupted nothing
             raise KeyboardInterrupt
-    return join(flown)
+    return join(totals)
 
 
-def _fly(trial: Trial, session: Any, nodes: dict[str, Any]) -> dict[str, Array]:
+def _fly_underwater_episode(trial: Trial, session: Session, nodes: RunningNodes) -> Totals:
     simulator, supervision = nodes["simulator"], nodes["supervisor"].supervision
     world = simulator.world
     reference = episodes.draw_references(world.protocol, world.keys, world.state, trial.speed)
-    tally, scores, ending = EpisodeTotals(trial.vehicle, 1, world.dt), np.zeros((1, episodes.SCORE_SIZE)), np.zeros(1)
+    episode = EpisodeTotals(trial.vehicle, 1, world.dt)
+    scores = np.zeros((1, episodes.SCORE_SIZE))
+    ending = np.zeros(1)
 
     def step() -> None:
-        if not ending[0]:
-            episodes.score(scores, world.state, reference, world.current, trial.vehicle.scales)
-            tally.add(world, scores, simulator.thrust, np.ones(1), settled=False)
-            ending[:] = (
-                Ending.FALLBACK
-                if supervision.fallbacks
-                else episodes.endings(world.protocol, world.state, scores, world.time)
-            )
+        if ending[0]:  # the simulator runs on after the episode has ended
+            return
+        episodes.score(scores, world.state, reference, world.current, trial.vehicle.scales)
+        episode.add(world, scores, simulator.thrust, np.ones(1), settled=False)
+        if supervision.fallbacks:
+            ending[:] = Ending.FALLBACK
+        else:
+            ending[:] = episodes.endings(world.protocol, world.state, scores, world.time)
 
     client = flight.arm_in_simulation(session, nodes)
     simulator.on_step = step
-    # A second waypoint on the same line makes the first one to be flown through, as the protocol's is.
-    start, goal, speed = reference[0, :3], reference[0, 3:6], min(trial.speed, MAX_SPEED)
-    beyond = goal + (goal - start) * world.protocol.goal_radius / math.dist(start, goal)
-    client.follow_waypoints(
-        [Waypoint(tuple(each), speed) for each in (goal, beyond) if each[2] < -trial.vehicle.floating_depth]
-    )
+    client.follow_waypoints(_waypoints_through_goal(trial, reference, world.protocol.goal_radius))
     if not session.spin(lambda: ending[0]):
         raise KeyboardInterrupt
-    return tally.totals | {"ending": ending}
+    return episode.totals | {"ending": ending}
+
+
+def _waypoints_through_goal(trial: Trial, reference: Array, goal_radius: float) -> list[Waypoint]:
+    """A protocol's goal is passed at speed. A second waypoint beyond it keeps the mission from braking for it."""
+    start, goal = starts_of(reference)[0], ends_of(reference)[0]
+    beyond = goal + (goal - start) * goal_radius / math.dist(start, goal)
+    speed = min(trial.speed, MAX_SPEED)
+    # The mission server would refuse a waypoint that is shallower than the vehicle floats.
+    return [Waypoint((x, y, z), speed) for x, y, z in (goal, beyond) if z < -trial.vehicle.floating_depth]

@@ -6,81 +6,109 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ament_index_python import get_package_share_path
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler, SetEnvironmentVariable
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
-from auv_bringup.stack.composition import LOOPBACK, Stack
+from auv_bringup.stack.composition import Stack
+from auv_bringup.stack.isolation import LOOPBACK_ENVIRONMENT
+from auv_core.controller_table import PID, SAC, SELECTABLE_NAMES
 from launch import LaunchContext, LaunchDescription
 
-_ARGUMENTS = {
-    "vehicle": ("rexrov2", "A shipped vehicle's name, or a vehicle file."),
-    "controller": ("sac", "sac, pid or paper-pid."),
-    "policy": ("", "An ONNX policy file; empty for the shipped one."),
-    "namespace": ("", "The vehicle's namespace. In simulation, 'a,b' gives two vehicles."),
-    "params_file": ("", "A ROS parameter file, such as one from 'auv save'."),
-    "record": ("", "Record to this MCAP file, or into this folder."),
-    "arm": ("false", "Arm as soon as everything is ready."),
+_RESPAWN_DELAY = 0.5  # s; a node that fails as it starts must not be restarted in a tight loop
+
+
+class Argument(NamedTuple):
+    default: str | None  # None makes it required
+    description: str
+
+
+_COMMON_ARGUMENTS = {
+    "vehicle": Argument("rexrov2", "A shipped vehicle's name, or a vehicle file."),
+    "controller": Argument(SAC.name, f"{', '.join(SELECTABLE_NAMES[:-1])} or {SELECTABLE_NAMES[-1]}."),
+    "policy": Argument("", "An ONNX policy file; empty for the shipped one."),
+    "namespace": Argument("", "The vehicle's namespace. In simulation, 'a,b' gives two vehicles."),
+    "params_file": Argument("", "A ROS parameter file, such as one from 'auv save'."),
+    "record": Argument("", "Record to this MCAP file, or into this folder."),
+    "arm": Argument("false", "Arm as soon as everything is ready."),
 }
-_SIMULATION = {
-    "plant": ("", "Simulate this vehicle instead, without telling the controllers."),
-    "rviz": ("false", "Show the first vehicle in RViz."),
-    "network": ("false", "Let the simulation be seen beyond this machine."),
+_SIMULATION_ARGUMENTS = _COMMON_ARGUMENTS | {
+    "plant": Argument("", "Simulate this vehicle instead, without telling the controllers."),
+    "rviz": Argument("false", "Show the first vehicle in RViz."),
+    "network": Argument("false", "Let the simulation be seen beyond this machine."),
+}
+# A real vehicle has to be named, and flies on PID unless it is told otherwise.
+_ONBOARD_ARGUMENTS = _COMMON_ARGUMENTS | {
+    "vehicle": _COMMON_ARGUMENTS["vehicle"]._replace(default=None),
+    "controller": _COMMON_ARGUMENTS["controller"]._replace(default=PID.name),
 }
 
 
 @dataclass
 class Launch:
-    """The arguments' values, and the vehicles that they ask for."""
+    """One run of a launch file."""
 
-    values: dict[str, str]
+    values: dict[str, str]  # of the launch arguments
     folder: Path  # temporary; for generated files and simulated state
+    simulated: bool
 
     @property
     def namespaces(self) -> list[str]:
-        return [each.strip(" /") for each in self.values["namespace"].split(",")]
+        return [namespace.strip(" /") for namespace in self.values["namespace"].split(",")]
 
     def flag(self, name: str) -> bool:
         return self.values.get(name, "").lower() in ("true", "1", "yes", "on")
 
     def stack(self, simulator: str) -> Stack:
-        values, simulated = self.values, "plant" in self.values
+        values = self.values
         parameters: dict[str, Any] = {"arm": self.flag("arm"), "recording": values["record"]}
-        if simulated:
+        if self.simulated:
             parameters |= {"plant": values["plant"], "use_sim_time": True, "state_folder": str(self.folder)}
-        stack = Stack(values["vehicle"], values["policy"] or values["controller"], simulator, parameters, simulated)
-        if values["policy"] and values["controller"] == "pid":  # the policy runs in shadow
-            stack.parameters["controller"] = "pid"
-        return stack
+        if values["policy"] and values["controller"] == PID.name:  # the policy runs in shadow
+            parameters["controller"] = PID.role
+        controller = values["policy"] or values["controller"]
+        return Stack(values["vehicle"], controller, simulator, parameters, watched=self.simulated)
 
-    def nodes(self, stack: Stack, names: list[str], namespace: str, own_clock: bool = False) -> list[Node]:
-        parameters: list[Any] = [{name: value for name, value in stack.parameters.items() if value not in ("", [])}]
-        parameters += [str(Path(self.values["params_file"]).resolve(strict=True))] if self.values["params_file"] else []
-        on_path = shutil.which("auv")
+    def node_actions(self, stack: Stack, names: list[str], namespace: str, own_clock: bool = False) -> list[Node]:
+        """A respawning `auv node` process for each name."""
+        parameters: list[Any] = [stack.parameter_overrides]
+        if self.values["params_file"]:
+            parameters.append(str(Path(self.values["params_file"]).resolve(strict=True)))
+        options = ["--network"] if self.flag("network") else []
+        on_path = shutil.which("auv")  # pip puts it on the path, and colcon into the package's own folder
         program = {"executable": on_path} if on_path else {"package": "auv_bringup", "executable": "auv"}
         return [
             Node(
-                **program, exec_name=name, namespace=namespace, parameters=parameters, output="screen",
-                arguments=["node", name, *["--network"] * self.flag("network")],
-                remappings=[("/clock", "clock")] * own_clock, respawn=True, respawn_delay=0.5,
+                **program,
+                exec_name=name,
+                namespace=namespace,
+                parameters=parameters,
+                output="screen",
+                arguments=["node", name, *options],
+                remappings=[("/clock", "clock")] if own_clock else [],
+                respawn=True,
+                respawn_delay=_RESPAWN_DELAY,
             )
             for name in names
-        ]  # fmt: skip
+        ]
 
 
-def onboard(build: Callable[[Launch], list[Any]]) -> LaunchDescription:
-    safe = {"vehicle": (None, _ARGUMENTS["vehicle"][1]), "controller": ("pid", _ARGUMENTS["controller"][1])}
-    return _description(_ARGUMENTS | safe, build)
+MakeActions = Callable[[Launch], list[Any]]
 
 
-def simulation(build: Callable[[Launch], list[Any]], **more: tuple[str, str]) -> LaunchDescription:
-    def around(launch: Launch) -> list[Any]:
-        private = LOOPBACK | {"GZ_IP": "127.0.0.1", "GZ_PARTITION": os.environ.get("GZ_PARTITION", f"auv{os.getpid()}")}
-        actions = [] if launch.flag("network") else [SetEnvironmentVariable(*each) for each in private.items()]
-        actions += build(launch)
+def onboard_description(make_actions: MakeActions) -> LaunchDescription:
+    return _description(_ONBOARD_ARGUMENTS, make_actions, simulated=False)
+
+
+def simulation_description(make_actions: MakeActions, **extra_arguments: Argument) -> LaunchDescription:
+    """Adds what every simulation has: isolation from the network, and RViz if it is asked for."""
+
+    def all_actions(launch: Launch) -> list[Any]:
+        actions = [] if launch.flag("network") else _isolation_actions()
+        actions += make_actions(launch)
         if launch.flag("rviz"):
             config = get_package_share_path("auv_bringup") / "config" / "auv.rviz"
             actions.append(
@@ -88,16 +116,23 @@ def simulation(build: Callable[[Launch], list[Any]], **more: tuple[str, str]) ->
             )
         return actions
 
-    return _description(_ARGUMENTS | _SIMULATION | more, around)
+    return _description(_SIMULATION_ARGUMENTS | extra_arguments, all_actions, simulated=True)
 
 
-def _description(arguments: dict[str, Any], build: Callable[[Launch], list[Any]]) -> LaunchDescription:
+def _isolation_actions() -> list[Any]:
+    gazebo = {"GZ_IP": "127.0.0.1", "GZ_PARTITION": os.environ.get("GZ_PARTITION", f"auv{os.getpid()}")}
+    return [SetEnvironmentVariable(name, value) for name, value in (LOOPBACK_ENVIRONMENT | gazebo).items()]
+
+
+def _description(arguments: dict[str, Argument], make_actions: MakeActions, simulated: bool) -> LaunchDescription:
     def expand(context: LaunchContext) -> list[Any]:
         folder = tempfile.TemporaryDirectory(prefix="auv", ignore_cleanup_errors=True)
-        launch = Launch({name: context.launch_configurations[name] for name in arguments}, Path(folder.name))
-        return [*build(launch), RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: folder.cleanup()))]
+        values = {name: context.launch_configurations[name] for name in arguments}
+        actions = make_actions(Launch(values, Path(folder.name), simulated))
+        return [*actions, RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: folder.cleanup()))]
 
-    declared = [
-        DeclareLaunchArgument(name, default_value=value, description=text) for name, (value, text) in arguments.items()
+    declarations = [
+        DeclareLaunchArgument(name, default_value=argument.default, description=argument.description)
+        for name, argument in arguments.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=expand)])
+    return LaunchDescription([*declarations, OpaqueFunction(function=expand)])

@@ -2,37 +2,54 @@
 
 import pkgutil
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
+from auv_core.controller_table import CONTROLLERS
 from auv_core.errors import InputError
 
-# For each: its class, and the class of its parameters.
+RunningNodes = dict[str, Any]  # the node objects in this process, by name
+
+
+class NodeSpec(NamedTuple):
+    """Each as "module:Class"."""
+
+    node_class: str
+    settings_class: str
+
+
+_COMMON_SETTINGS = "auv_runtime.ros.parameters:CommonSettings"
+
 NODES = {
-    "supervisor": ("auv_runtime.nodes.supervisor", "Supervisor", "SupervisorSettings"),
-    "mission": ("auv_runtime.nodes.mission_server", "MissionServer", "MissionSettings"),
-    "pid_controller": ("auv_pid_baseline.node", "PidController", "PidSettings"),
-    "sac_controller": ("auv_sac_controller.node", "SacController", "SacSettings"),
-    "paper_pid_controller": ("auv_pid_baseline.node", "PaperPidController", "ControllerSettings"),
-    "stop_controller": ("auv_pid_baseline.node", "StopController", "ControllerSettings"),
-    "thruster_driver": ("auv_runtime.nodes.thruster_driver", "ThrusterDriver", "DriverSettings"),
-    "recorder": ("auv_runtime.nodes.recorder", "Recorder", "RecorderSettings"),
-    "viewer": ("auv_runtime.nodes.viewer", "Viewer", "CommonSettings"),
-    "simulator": ("auv_sim.node", "SimulatorNode", "SimulatorSettings"),
-    "thrust_cutoff": ("auv_sim.node", "ThrustCutoff", "CommonSettings"),
+    "supervisor": NodeSpec(
+        "auv_runtime.nodes.supervisor:Supervisor", "auv_runtime.nodes.supervisor:SupervisorSettings"
+    ),
+    "mission": NodeSpec(
+        "auv_runtime.nodes.mission_server:MissionServer", "auv_runtime.nodes.mission_server:MissionSettings"
+    ),
+    **{controller.node_name: NodeSpec(controller.node_class, controller.settings_class) for controller in CONTROLLERS},
+    "thruster_driver": NodeSpec(
+        "auv_runtime.nodes.thruster_driver:ThrusterDriver", "auv_runtime.nodes.thruster_driver:DriverSettings"
+    ),
+    "recorder": NodeSpec("auv_runtime.nodes.recorder:Recorder", "auv_runtime.nodes.recorder:RecorderSettings"),
+    "viewer": NodeSpec("auv_runtime.nodes.viewer:Viewer", _COMMON_SETTINGS),
+    "simulator": NodeSpec("auv_sim.node:SimulatorNode", "auv_sim.node:SimulatorSettings"),
+    "thrust_cutoff": NodeSpec("auv_sim.node:ThrustCutoff", _COMMON_SETTINGS),
 }
+_SHORT_NAMES = {"driver": "thruster_driver"} | {controller.role: controller.node_name for controller in CONTROLLERS}
 
 
 def full_name(name: str) -> str:
-    """`pid`, `sac` and `driver` are short for their nodes."""
+    """The node that a user means: `pid`, `sac` and `driver` are short for theirs."""
     name = name.strip("/")
-    return "thruster_driver" if name == "driver" else f"{name}_controller" if f"{name}_controller" in NODES else name
+    return _SHORT_NAMES.get(name, name)
 
 
 def node_class(name: str) -> Callable[..., Any]:
-    if (name := full_name(name)) not in NODES:
+    name = full_name(name)
+    if name not in NODES:
         raise InputError(f"node '{name}' is not one of {', '.join(NODES)}")
-    return pkgutil.resolve_name(f"{NODES[name][0]}:{NODES[name][1]}")
+    return pkgutil.resolve_name(NODES[name].node_class)
 
 
 def settings_class(name: str) -> Any:
-    return pkgutil.resolve_name(f"{NODES[name][0]}:{NODES[name][2]}")
+    return pkgutil.resolve_name(NODES[name].settings_class)

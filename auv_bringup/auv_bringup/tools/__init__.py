@@ -1,1 +1,1 @@
-"""What the commands check, commission, selfcheck and parameters do."""
+"""The work behind the commands that check a file or a machine, or that operate a running stack."""

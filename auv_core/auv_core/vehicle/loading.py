@@ -2,6 +2,7 @@
 
 import math
 import pkgutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,7 @@ def _build_vehicle(file: VehicleFile) -> Vehicle:
     signs = np.array(_AXIS_SIGNS[file.frame])
     wrench_signs = np.tile(signs, 2)
     allocation, positions = _layout_from_poses(file.thrusters) if file.thrusters else _layout_from_matrix(file)
-    thruster_models = file.thrusters or [ThrusterModel()] * len(positions)
+    thruster_models: Sequence[ThrusterModel] = file.thrusters or [ThrusterModel()] * len(positions)
 
     def per_thruster(key: str, default: float | Array) -> Array:
         """Each thruster's own value, or else that of `thruster_model`, or else the default."""

@@ -27,66 +27,64 @@ def test_the_bridge_joins_the_worlds_topics_to_the_nodes(composed, tmp_path, veh
     world, bridge = ElementTree.parse(paths[0]).find("world"), yaml.safe_load(paths[1].read_text())
 
     # The topics that Gazebo's systems derive from their SDF.
-    (model,) = (each for each in world.iter("model") if each.find("plugin") is not None)
+    (model,) = (model for model in world.iter("model") if model.find("plugin") is not None)
     offered = {f"/world/{world.get('name')}/clock": "GZ_TO_ROS"}
     for plugin in model.iter("plugin"):
-        system, space = plugin.get("name").rpartition(":")[2], plugin.findtext("namespace")
+        system, model_name = plugin.get("name").rpartition(":")[2], plugin.findtext("namespace")
         if system == "Thruster":
             assert model.find(f"joint[@name='{plugin.findtext('joint_name')}']") is not None
-            offered[f"/model/{space}/joint/{plugin.findtext('joint_name')}/cmd_thrust"] = "ROS_TO_GZ"
+            offered[f"/model/{model_name}/joint/{plugin.findtext('joint_name')}/cmd_thrust"] = "ROS_TO_GZ"
         elif system == "OdometryPublisher":
             offered[f"/model/{model.get('name')}/odometry"] = "GZ_TO_ROS"
-        elif not space.endswith("_still"):
-            offered[f"/model/{space}/ocean_current"] = "ROS_TO_GZ"
-    assert {each["gz_topic_name"]: each["direction"] for each in bridge} == offered
+        elif not model_name.endswith("_still"):
+            offered[f"/model/{model_name}/ocean_current"] = "ROS_TO_GZ"
+    assert {entry["gz_topic_name"]: entry["direction"] for entry in bridge} == offered
 
     driver = dict(rig.client.get_publisher_names_and_types_by_node("thruster_driver", namespace))
-    heard = dict(rig.client.get_subscriber_names_and_types_by_node("supervisor", namespace))
-    expected = {name: kinds for name, kinds in driver.items() if name.endswith("/thrust")}
-    expected |= {f"{namespace}/odom": heard[f"{namespace}/odom"], "/clock": heard[f"{namespace}/clock"]}
+    subscriptions = dict(rig.client.get_subscriber_names_and_types_by_node("supervisor", namespace))
+    expected = {name: types for name, types in driver.items() if name.endswith("/thrust")}
+    expected |= {f"{namespace}/odom": subscriptions[f"{namespace}/odom"], "/clock": subscriptions[f"{namespace}/clock"]}
     expected[f"{namespace}/current"] = ["geometry_msgs/msg/Vector3"]
-    assert {each["ros_topic_name"]: [each["ros_type_name"]] for each in bridge} == expected
+    assert {entry["ros_topic_name"]: [entry["ros_type_name"]] for entry in bridge} == expected
 
 
 def test_the_vehicles_compose_file_runs_every_node_with_restart_and_a_health_check():
     services = yaml.safe_load((ROOT / "docker/vehicle.compose.yaml").read_text())["services"]
     assert set(services) == set(Stack("rexrov2", "pid", "none", {"recording": "here"}).nodes)
     for name, service in services.items():
-        assert (service["command"], service["healthcheck"]["test"][-1], service["restart"]) == (
-            [name],
-            name,
-            "unless-stopped",
-        )
+        assert service["command"] == [name]
+        assert service["healthcheck"]["test"][-1] == name
+        assert service["restart"] == "unless-stopped"
 
 
 @pytest.mark.realtime
 @pytest.mark.skipif(not find_spec("launch_ros"), reason="launch_ros is not installed; it comes only with a full ROS 2")
 def test_two_simulated_vehicles_fly_side_by_side_and_a_killed_node_respawns():
-    spaces = [f"t{uuid.uuid4().hex[:8]}" for _ in range(2)]
+    namespaces = [f"t{uuid.uuid4().hex[:8]}" for _ in range(2)]
     code = "import sys; from ros2launch.api import launch_a_launch_file as go\n"
     code += "go(launch_file_path=sys.argv[1], launch_file_arguments=sys.argv[2:])"
     words = [
         ROOT / "auv_bringup/launch/sim.launch.py",
-        f"namespace:={','.join(spaces)}",
+        f"namespace:={','.join(namespaces)}",
         "arm:=true",
         "controller:=pid",
     ]
     with subprocess.Popen([sys.executable, "-c", code, *words], start_new_session=True) as launch:
         try:
-            for space in spaces:
-                with connect(space) as client:
+            for namespace in namespaces:
+                with connect(namespace) as client:
                     client.wait(lambda: client.status and client.status.armed, "arming", timeout=60)
                     client.write_parameters("sac_controller", filter_bandwidth=1.5)
                     (victim,) = (
                         p
                         for p in psutil.Process(launch.pid).children()
-                        if {"sac_controller", f"__ns:=/{space}"} <= set(p.cmdline())
+                        if {"sac_controller", f"__ns:=/{namespace}"} <= set(p.cmdline())
                     )
                     victim.kill()
                     _, result = client.follow_waypoints([Waypoint((5.0, 0.0, -20.0))])
                     client.wait(result.done, "the mission", timeout=60)
                     assert result.result().result.reached == 1
-                with connect(space) as client:
+                with connect(namespace) as client:
                     assert client.read_parameters("sac_controller")["filter_bandwidth"] == 1.5
         finally:
             os.killpg(launch.pid, signal.SIGINT)

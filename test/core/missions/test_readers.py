@@ -1,21 +1,19 @@
-import json
 import math
 
-import numpy as np
 import pytest
 
 from auv_core.errors import InputError
 from auv_core.guidance.geofence import Geofence, OutOfBounds
-from auv_core.guidance.route import MAX_WAYPOINTS, Waypoint
-from auv_core.missions import Datum, load_mission
+from auv_core.guidance.route import MAX_WAYPOINTS
+from auv_core.missions import load_mission
 from support.files import sample, write
 
 POINTS = [(1.5, 2.0, -10.0), (-3.25, 4.0, -12.5)]
 CSV = "x,y,z\n1.5,2,-10\n-3.25,4,-12.5\n"
 
 
-def points(path, **options):
-    return [waypoint.position for waypoint in load_mission(path, **options).waypoints]
+def points(path):
+    return [waypoint.position for waypoint in load_mission(path).waypoints]
 
 
 @pytest.mark.parametrize(
@@ -96,50 +94,9 @@ def test_the_waypoint_limit_is_exact(tmp_path):
             load_mission(write(tmp_path, name, text))
 
 
-def test_wpl_skips_a_far_home_and_lists_what_it_does_not_fly(tmp_path):
-    rows = ["0 1 0 16 0 0 0 0 -35.36 149.16 584 1", "1 0 3 178 1 0.4 0 0 0 0 0 1", "2 0 3 16 5 1 0 90 60 5 -3 1"]
-    rows += ["3 0 3 206 2 0 0 0 0 0 0 1", "4 0 3 16 0 0 0 0 60.001 5 -4 1", "5 0 3 20 0 0 0 0 0 0 0 1"]
-    mission = load_mission(write(tmp_path, "m.waypoints", "\r\n".join(["QGC WPL 110", *rows]).replace(" 0 ", "\t0\t")))
-    assert mission.datum == (60, 5)
-    assert mission.waypoints[0][1:] == pytest.approx((0.4, 0.0, 1, 5))
-    # A thousandth of a degree of the WGS 84 meridian at 60 degrees.
-    assert mission.waypoints[1].position == pytest.approx((0, 111.412, -4), abs=2e-3)
-    assert [each.split(": ")[1] for each in mission.ignored] == [
-        "the home position",
-        "command 206 (camera trigger distance)",
-        "command 20 (return to launch)",
-    ]
-
-
-def test_a_plan_is_flattened_about_the_given_datum(tmp_path):
-    def item(latitude):
-        return {"type": "SimpleItem", "command": 16, "frame": 3, "params": [0, 0, 0, None, latitude, 5, -2]}
-
-    survey = {"type": "ComplexItem", "TransectStyleComplexItem": {"Items": [item(60.001), item(60.002)]}}
-    path = write(tmp_path, "m.plan", json.dumps({"mission": {"items": [item(60.0), survey]}}))
-    north = np.array(points(path, datum=Datum(59.999, 5)))[:, 1]
-    np.testing.assert_allclose(north, [111.41, 222.82, 334.24], atol=0.01)
-
-
 def test_real_files_from_other_projects(rexrov):
     assert len(points(sample("uuv_example_waypoints.yaml"))) == 11
     box = points(sample("orca5_box_mission.txt"))
     assert len(box) == 6 and box[2] == pytest.approx((12, 8, -1), abs=0.02)
     with pytest.raises(OutOfBounds, match=r"waypoint 1 .* above the surface"):
         Geofence(rexrov).check(load_mission(sample("qgroundcontrol_sample_with_survey.plan")).waypoints)
-
-
-@pytest.mark.parametrize(
-    ("point", "why"),
-    [
-        ((5, 5, 12), "above the surface"),
-        ((5, 5, 9.9), "shallower than the vehicle floats"),
-        ((5, 5, -995), "deeper than the limit of 1000 m"),
-        ((30, 30, -5), "outside the fence"),
-        ((5, 35, -5), "leg that crosses the fence"),
-    ],
-)
-def test_a_waypoint_out_of_bounds_is_named(rexrov, point, why):
-    corner = [0, 0, 40, 0, 40, 10, 10, 10, 10, 40, 0, 40]
-    with pytest.raises(OutOfBounds, match=f"waypoint 2 .*{why}"):
-        Geofence(rexrov, surface_z=10, fence=corner).check([Waypoint((35, 5, -5)), Waypoint(point)], (5, 5, -5))

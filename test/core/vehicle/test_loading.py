@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 
-from auv_core.control import capabilities
 from auv_core.errors import InputError
 from auv_core.vehicle.loading import SHIPPED, load_vehicle
-from auv_core.vehicle.thrust_curve import ThrustCurve
-from support.files import HOVER, edited_vehicle, sample, write
+from support.files import edited_vehicle, write
 
+# The RexROV 2's allocation matrix, as Sola et al. give it.
 EQUATION_16 = [
     [0.0, 0.259, 0.0, 0.0, 0.906, 0.906],
     [0.999, 0.0, 0.383, 0.383, 0.423, -0.423],
@@ -36,33 +35,6 @@ def test_a_matrix_is_the_same_vehicle_as_poses(bluerov, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "base", "thrusters", "lacking"),
-    [
-        ("rexrov_TAM.yaml", "rexrov2", 8, []),
-        ("bluerov2_heavy_controllers.yaml", "bluerov2-heavy", 8, []),
-        ("bluerov2_controllers.yaml", "bluerov2-heavy", 6, ["pitch"]),
-    ],
-)
-def test_other_stacks_matrices_are_imported(tmp_path, name, base, thrusters, lacking):
-    vehicle = load_vehicle(edited_vehicle(tmp_path, base, thrusters=None, allocation=str(sample(name))))
-    assert (vehicle.thrusters, capabilities.lacking(vehicle)) == (thrusters, lacking)
-
-
-def test_the_t200_table_gives_newtons_pwm_and_watts(tmp_path):
-    table = str(sample("T200-Thrusters-16V.csv"))
-    vehicle = load_vehicle(edited_vehicle(tmp_path, "bluerov2-heavy", thruster_curve=table))
-    curve = ThrustCurve(vehicle.curve)
-    assert vehicle.max_thrust[0] == pytest.approx(51.4, abs=0.2)
-    np.testing.assert_allclose(curve.pwm(np.array([-14.1, 0.0, 17.9])), [1300, 1500, 1700], atol=2)
-    assert curve.watts(np.array([17.9, -14.1])) == pytest.approx(143, abs=3)
-
-
-def test_pwm_skips_the_dead_band_and_stops_at_neutral(bluerov):
-    widths = ThrustCurve(bluerov.curve).pwm(np.array([-1e3, -1e-3, -0.0, 1e-3, 1e3]))
-    np.testing.assert_allclose(widths, [1100, 1472, 1500, 1528, 1900], atol=0.1)
-
-
-@pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"mass": -1}, "mass: Input should be greater than 0"),
@@ -86,13 +58,3 @@ def test_an_impossible_vehicle_is_refused_by_name(tmp_path, changes, message):
 def test_a_key_given_twice_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"line \d+: 'mass' is given twice"):
         load_vehicle(write(tmp_path, "v.yaml", (SHIPPED / "rexrov2.yaml").read_text() + "Mass: 3\n"))
-
-
-def test_limits_match_hand_calculation(rexrov, bluerov):
-    assert capabilities.trim(rexrov)["rise_speed"] == pytest.approx(0.23, abs=0.005)
-    surge = capabilities.axes(bluerov)["surge"]
-    assert surge["force"][1] == pytest.approx(2 * (51.4 + 39.9) * 0.7071, rel=0.015)
-    assert surge["speed"][1] == pytest.approx(0.9, abs=0.02)
-    assert all(not each["lost_axes"] for each in capabilities.losses(bluerov))
-    assert all(len(each["lost_axes"]) == 1 for each in capabilities.losses(rexrov))
-    assert capabilities.lacking(load_vehicle(HOVER)) == ["roll"]

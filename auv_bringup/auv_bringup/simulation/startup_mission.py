@@ -1,0 +1,31 @@
+"""`auv up --mission`: a mission that a simulated stack flies as soon as it is up."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from auv_bringup.mission_files import example_mission, load_flyable_mission
+from auv_bringup.simulation import flight, port_flight
+from auv_bringup.stack.composition import Stack
+from auv_bringup.stack.nodes import RunningNodes
+from auv_core.guidance.route import Waypoint
+from auv_runtime.session import Session
+
+_EXAMPLE = "example"
+
+
+class StartupMission:
+    """Create it before the stack runs: it refuses a bad file, and sets where the simulated vehicle starts."""
+
+    def __init__(self, stack: Stack, file_or_example: str) -> None:
+        self._stack = stack
+        self._waypoints: Sequence[Waypoint] = []
+        if stack.is_vessel and file_or_example == _EXAMPLE:
+            return
+        path = example_mission(stack.vehicle) if file_or_example == _EXAMPLE else Path(file_or_example)
+        self._waypoints = load_flyable_mission(path, stack.vehicle).waypoints
+        stack.parameters["start"] = list(flight.start_position(self._waypoints, stack.vehicle))
+
+    def start(self, session: Session, nodes: RunningNodes) -> None:
+        """Arm, and send the mission. A vessel always goes to the goal of its port."""
+        waypoints = port_flight.goal_of(nodes["simulator"].world) if self._stack.is_vessel else self._waypoints
+        flight.arm_in_simulation(session, nodes).follow_waypoints(waypoints)

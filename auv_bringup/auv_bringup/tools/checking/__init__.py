@@ -1,0 +1,42 @@
+"""`auv check`: what was understood of a file. Each type of file has a module, which gives data and text."""
+
+from pathlib import Path
+from typing import Any
+
+from auv_bringup.tools.checking.mission import check_mission
+from auv_bringup.tools.checking.vehicle import check_vehicle
+from auv_bringup.tools.checking.vessel import check_vessel
+from auv_core.errors import InputError, error_context
+from auv_core.io import files
+from auv_core.missions import Datum
+from auv_core.surface.vessel import Vessel
+from auv_core.vehicle.loading import SHIPPED, load_any_vehicle
+from auv_core.vehicle.underwater import require_underwater
+
+_VEHICLE_KEYS = {"mass", "thrusters", "thruster_model"}  # any of these tells a vehicle file from a mission
+_LINES_SEARCHED = 500  # for those keys; a mission can have a hundred thousand more
+
+
+def check(name: str, vehicle_name: str | None, datum: Datum | None) -> tuple[dict[str, Any], str]:
+    """The findings, as data and as text. If a vehicle is named, a mission or a policy must suit it."""
+    path = Path(name).expanduser()
+    if path.suffix.lower() == ".onnx":
+        from auv_bringup.tools.checking.policy import check_policy  # only this needs onnxruntime
+
+        return check_policy(path, vehicle_name)
+    if (SHIPPED / f"{name}.yaml").exists() or _is_vehicle_file(path):
+        vehicle = load_any_vehicle(name)
+        return check_vessel(vehicle) if isinstance(vehicle, Vessel) else check_vehicle(require_underwater(vehicle))
+    return check_mission(path, vehicle_name, datum)
+
+
+def _is_vehicle_file(path: Path) -> bool:
+    """It goes by the text, so that a file that does not parse still gets the error of the right reader."""
+    if path.suffix.lower() not in (".yaml", ".yml", ".json"):
+        return False
+    with error_context(path):
+        lines = files.read_text(path).lower().splitlines()[:_LINES_SEARCHED]
+        keys = {line.partition(":")[0].strip('" ') for line in lines}
+        if "ros__parameters" in keys or ("tam" in keys and "mass" not in keys):
+            raise InputError("is another stack's configuration; name it in a vehicle file, as 'allocation: FILE'")
+    return bool(keys & _VEHICLE_KEYS)

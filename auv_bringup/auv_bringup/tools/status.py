@@ -1,0 +1,79 @@
+"""`auv status`: the supervisor's state and each node's diagnostics, as data and as text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticStatus
+
+from auv_core.faults import Fault
+from auv_interfaces.msg import Status
+from auv_runtime.client import Client
+
+_DIAGNOSTICS_WAIT = 1.1  # s; every node publishes once a second
+_LEVEL_NAMES = {
+    DiagnosticStatus.OK: "ok",
+    DiagnosticStatus.WARN: "warning",
+    DiagnosticStatus.ERROR: "error",
+    DiagnosticStatus.STALE: "stale",
+}
+_TABLE_ROW = "{:18}{:9}{}"
+
+
+def wait_for_all_nodes(client: Client) -> None:
+    """Spin until `client.diagnostics` has every node that is running."""
+    client.listen_to_diagnostics()
+    client.wait(lambda: client.diagnostics, "any node")
+    client.session.spin(timeout=_DIAGNOSTICS_WAIT)
+
+
+def wait_for_node(client: Client, node: str) -> None:
+    client.listen_to_diagnostics()
+    client.wait(lambda: node in client.diagnostics, node)
+
+
+def report_nodes(diagnostics: Mapping[str, DiagnosticStatus]) -> tuple[dict[str, Any], str]:
+    nodes, lines = {}, []
+    for name, diagnostic in sorted(diagnostics.items()):
+        level = _LEVEL_NAMES[diagnostic.level]
+        values = {entry.key: entry.value for entry in diagnostic.values}
+        nodes[name] = {"level": level, "message": diagnostic.message} | values
+        lines.append(_TABLE_ROW.format(name, level, diagnostic.message))
+        if details := ", ".join(f"{key} {value}" for key, value in values.items() if value):
+            lines.append(_TABLE_ROW.format("", "", details))
+    return {"nodes": nodes}, "\n".join(lines)
+
+
+def report_stack(status: Status | None, diagnostics: Mapping[str, DiagnosticStatus]) -> tuple[dict[str, Any], str]:
+    """`status` is None if the supervisor has not been heard."""
+    data, node_table = report_nodes(diagnostics)
+    if status is None:
+        return data, f"The supervisor is not running.\n{node_table}"
+    data |= {
+        "armed": status.armed,
+        "emergency_stop": status.emergency_stop,
+        "controller": status.controller,
+        "fallbacks": status.fallbacks,
+        "last_fault": status.last_fault,
+        "last_fault_code": _fault_name(status.last_fault_code),
+        "not_ready": status.not_ready,
+        "not_ready_code": _fault_name(status.not_ready_code),
+        "response": status.response,
+        "navigation_lost": status.navigation_lost,
+    }
+    lines = [f"{_mode(status)}; controller {status.controller or 'none'}; {status.fallbacks} fallbacks"]
+    if status.not_ready:
+        lines.append(f"Cannot arm: {status.not_ready}")
+    return data, "\n".join([*lines, node_table])
+
+
+def _mode(status: Status) -> str:
+    if status.emergency_stop:
+        return "EMERGENCY STOP"
+    return "Armed" if status.armed else "Disarmed"
+
+
+def _fault_name(code: int) -> str:
+    try:
+        return Fault(code).name.lower()
+    except ValueError:  # the vehicle may run a later release than the operator's computer
+        return str(code)

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from auv_core.control import capabilities
+from auv_core.errors import InputError
+from auv_core.vehicle.loading import load_vehicle
+from auv_core.vehicle.thrust_curve import ThrustCurve
+from support.files import edited_vehicle, sample, write
+
+
+@pytest.mark.parametrize(
+    ("name", "base", "thrusters", "lacking"),
+    [
+        ("rexrov_TAM.yaml", "rexrov2", 8, []),
+        ("bluerov2_heavy_controllers.yaml", "bluerov2-heavy", 8, []),
+        ("bluerov2_controllers.yaml", "bluerov2-heavy", 6, ["pitch"]),
+    ],
+)
+def test_other_stacks_matrices_are_imported(tmp_path, name, base, thrusters, lacking):
+    vehicle = load_vehicle(edited_vehicle(tmp_path, base, thrusters=None, allocation=str(sample(name))))
+    assert (vehicle.thrusters, capabilities.lacking(vehicle)) == (thrusters, lacking)
+
+
+def test_the_t200_table_gives_newtons_pwm_and_watts(tmp_path):
+    table = str(sample("T200-Thrusters-16V.csv"))
+    vehicle = load_vehicle(edited_vehicle(tmp_path, "bluerov2-heavy", thruster_curve=table))
+    curve = ThrustCurve(vehicle.curve)
+    assert vehicle.max_thrust[0] == pytest.approx(51.4, abs=0.2)
+    np.testing.assert_allclose(curve.pwm(np.array([-14.1, 0.0, 17.9])), [1300, 1500, 1700], atol=2)
+    assert curve.watts(np.array([17.9, -14.1])) == pytest.approx(143, abs=3)
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "message"),
+    [
+        ("allocation", "node: {tam: {x: [1], y: [0]}}", "tam lacks the row 'z'"),
+        ("allocation", "a: {tam: []}\nb: {tam: []}", "should hold one 'tam' entry, and has 2"),
+        ("thruster_curve", "PWM,Force\n1500,0\n", "column 'Force' should name its unit"),
+    ],
+)
+def test_a_bad_linked_file_is_named(tmp_path, key, text, message):
+    write(tmp_path, "linked.txt", text)
+    with pytest.raises(InputError, match=f"vehicle.yaml: .*linked.txt: {message}"):
+        load_vehicle(edited_vehicle(tmp_path, **{key: "linked.txt"}))
