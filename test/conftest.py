@@ -14,7 +14,9 @@ import hypothesis
 import pytest
 
 from auv_core.vehicle.loading import load_vehicle
+from auv_runtime.ros import transport
 
+transport.declare_new_process()
 pytest_plugins = ["support.composed", "support.apart"]
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

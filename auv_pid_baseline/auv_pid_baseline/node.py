@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from auv_core.controller import Controller
-from auv_core.errors import InputError
 from auv_core.surface.stop import Stop
-from auv_core.surface.vessel import Vessel
+from auv_core.surface.vessel import require_vessel
 from auv_core.vehicle.underwater import AXES, require_underwater
 from auv_pid_baseline.paper_pid import PaperPid
 from auv_pid_baseline.pid import Gains, Pid
@@ -20,8 +19,8 @@ class PidSettings(Gains, ControllerSettings):
 
 class PidController(ControllerNode[PidSettings]):
     fallback = "sac"
-    watched = False  # it is the last resort, so it never gives up
-    holds_depth_alone = True
+    monitored = False  # it is the last resort, so it never gives up
+    supports_depth_only = True
 
     def __init__(self, **options: Any) -> None:
         super().__init__("pid", PidSettings, **options)
@@ -45,7 +44,7 @@ class PidController(ControllerNode[PidSettings]):
 
 class PaperPidController(ControllerNode[ControllerSettings]):
     fallback = "pid"
-    watched = False  # it chatters by design
+    monitored = False  # it chatters by design
 
     def __init__(self, **options: Any) -> None:
         super().__init__("paper_pid", ControllerSettings, **options)
@@ -60,15 +59,13 @@ class PaperPidController(ControllerNode[ControllerSettings]):
 class StopController(ControllerNode[ControllerSettings]):
     """A vessel's fallback."""
 
-    holds_depth_alone = True
+    supports_depth_only = True
 
     def __init__(self, **options: Any) -> None:
         super().__init__("stop", ControllerSettings, **options)
 
     def make_law(self, settings: ControllerSettings) -> Controller:
-        if not isinstance(self.vehicle, Vessel):
-            raise InputError(f"{self.vehicle.name} is not a vessel")
-        return Stop(self.vehicle)
+        return Stop(require_vessel(self.vehicle))
 
     def describe(self) -> str:
         return "brings the vessel to rest"

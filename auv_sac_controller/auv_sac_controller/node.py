@@ -2,43 +2,67 @@
 
 from typing import Any
 
+from sensor_msgs.msg import LaserScan
+
 from auv_core.controller import Controller
+from auv_core.errors import InputError
 from auv_core.settings import setting
-from auv_core.surface.vessel import Vessel
+from auv_core.surface.scans import rays_of
 from auv_runtime.controller_node import ControllerNode, ControllerSettings
+from auv_runtime.sensor_input import SensorInput
 from auv_sac_controller.controller import PolicyLaw
 from auv_sac_controller.factory import make_policy_law
 from auv_sac_controller.policy import CPU, Policy, policy_path, shipped_policy
 from auv_sac_controller.surface.controller import VesselLaw
 
+_SCAN_TIMEOUT = 1.0  # s between the stamps of the odometry and of the latest scan: one decision of a vessel's policy
+
 
 class SacSettings(ControllerSettings):
     policy: str = setting("", "An ONNX file or a shipped variant; empty for the usual one. Setting it reloads it.")
     execution_provider: str = setting(CPU, "onnxruntime's provider. One that is missing is an error.")
-    watch_conduct: bool = setting(True, "Hand over when it shakes, strays or is stuck. Off only to study a policy.")
+    watch_conduct: bool = setting(
+        True, "Hand over when it oscillates, leaves its leg or makes no progress. Off only to study a policy."
+    )
 
 
 class SacController(ControllerNode[SacSettings]):
     fallback = "pid"
-    slow = frozenset({"policy", "execution_provider"})
+    reload_parameters = frozenset({"policy", "execution_provider"})
 
     def __init__(self, **options: Any) -> None:
         super().__init__("sac", SacSettings, **options)
 
     def make_law(self, settings: SacSettings) -> Controller:
-        name, provider = settings.policy, settings.execution_provider
-        return make_policy_law(
-            self.vehicle, Policy(policy_path(name), provider) if name else shipped_policy(self.vehicle, provider)
-        )
+        if settings.policy:
+            policy = Policy(policy_path(settings.policy), settings.execution_provider)
+        else:
+            policy = shipped_policy(self.vehicle, settings.execution_provider)
+        return make_policy_law(self.vehicle, policy)
 
     def set_up(self) -> None:
         super().set_up()
-        self.fallback = "stop" if isinstance(self.vehicle, Vessel) else "pid"
+        self.fallback = "stop" if isinstance(self.loop.law, VesselLaw) else "pid"
 
-    def watches_conduct(self) -> bool:
+    def sensor_inputs(self) -> list[SensorInput]:
+        if isinstance(self.loop.law, VesselLaw):
+            return [SensorInput("scan", LaserScan, _SCAN_TIMEOUT, self._deliver_scan)]
+        return []
+
+    def monitors_behaviour(self) -> bool:
         return self.settings.watch_conduct
 
     def describe(self) -> str:
         law = self.loop.law
         assert isinstance(law, PolicyLaw | VesselLaw)
         return str(law.policy.path) if self.settings.policy else f"shipped policy for {law.policy.metadata.vehicle}"
+
+    def _deliver_scan(self, scan: LaserScan) -> None:
+        law = self.loop.law
+        assert isinstance(law, VesselLaw)
+        base_frame = self.settings.base_frame.lstrip("/")
+        if scan.header.frame_id.lstrip("/") != base_frame:
+            raise InputError(f"its frame is '{scan.header.frame_id}', and base_frame is '{base_frame}'")
+        limits = (scan.range_min, scan.range_max)
+        ranges = rays_of(scan.ranges, scan.angle_min, scan.angle_increment, limits, law.rays, law.reach)
+        law.see(ranges[None])

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from auv_core.errors import InputError
+from auv_core.faults import Fault
 from auv_interfaces.action import FollowWaypoints
 from auv_interfaces.msg import ControllerCommand
 from auv_runtime.ros import conversions
@@ -103,7 +104,7 @@ def test_with_the_mission_server_lost_it_stops_and_nothing_resumes(apart, how):
     revive(apart, "mission", how)
     apart.wait(5)
     assert np.linalg.norm(apart.world.state[0, 7:10]) < 0.35 and apart.world.state[0, 0] < 4
-    assert apart.status.armed and apart.commands[-1].source in ("sac", "pid")
+    assert apart.status.armed and sources(apart) == {"sac"} and apart.status.fallbacks == apart.fallbacks
 
 
 @pytest.mark.parametrize(
@@ -148,7 +149,7 @@ def spoil(change):
     ("tamper", "why"),
     [
         (lambda odometry: [], "has stopped"),
-        (lambda odometry: [(0.7, odometry)], "later than it did"),
+        (lambda odometry: [(0.7, odometry)], "has stopped"),
         (spoil(lambda odometry: setattr(odometry.header, "stamp", conversions.stamp_of(5.0))), "does not advance"),
         (spoil(lambda odometry: setattr(odometry.pose.pose.position, "z", math.nan)), "NaN"),
         (spoil(lambda odometry: setattr(odometry.pose.pose.orientation, "w", 0.0)), "quaternion"),
@@ -158,6 +159,7 @@ def spoil(change):
 )
 def test_unusable_odometry_zeroes_thrust_in_half_a_second(apart, tamper, why):
     result, clean = apart.full_thrust(), apart.tamper
+    faults_before = apart.status.fault_count
     apart.commands.clear()
     apart.wait(1, lambda: apart.commands)
     apart.tamper, since = tamper, time.monotonic()
@@ -167,8 +169,17 @@ def test_unusable_odometry_zeroes_thrust_in_half_a_second(apart, tamper, why):
     assert apart.wait(1, apart.thrust.any)
     if "advance" not in why:
         assert not apart.wait(0.5, result.done)
-    assert why in apart.status.last_fault or "later" in why
-    assert apart.status.fallbacks == apart.fallbacks
+    assert apart.status.last_fault_code == Fault.ODOMETRY_LOST and why in apart.status.last_fault
+    assert (apart.status.fault_count, apart.status.fallbacks) == (faults_before + 1, apart.fallbacks)
+
+
+def test_odometry_that_falls_further_and_further_behind_zeroes_thrust(apart):
+    apart.full_thrust()
+    since = time.monotonic()
+    apart.tamper = lambda odometry: [(time.monotonic() - since, odometry)]  # it never stops, but runs at half speed
+    assert 0.8 < apart.zero_after(since) < 0.8 + 0.5  # the lag is 0.4 s after 0.8 s
+    assert apart.wait(1, lambda: "later than it did" in apart.status.last_fault)
+    assert not apart.wait(0.5, apart.thrust.any)
 
 
 def test_lost_duplicated_and_reordered_odometry_gets_one_answer_each_in_order(apart):

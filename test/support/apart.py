@@ -81,6 +81,7 @@ class Apart:
             process.send_signal(signal.SIGCONT)
             if process.poll() is not None:
                 self.start(name)
+        self._queue.clear()
         self.wait(0.1)
         self.client.status = None  # a request sent before a new supervisor is heard could go to the old one
         assert self.wait(30, lambda: self.status)

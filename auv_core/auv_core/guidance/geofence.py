@@ -1,4 +1,4 @@
-"""Where a vehicle may go: between two depths, and inside an optional fence."""
+"""Where a vehicle may go: between two depths, and inside an optional polygon."""
 
 import math
 from collections.abc import Sequence
@@ -6,10 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
+from auv_core.arrays import Array, Mask
 from auv_core.errors import InputError
 from auv_core.frames import Vec
 from auv_core.guidance.route import Waypoint
 from auv_core.vehicle.base import VehicleBase
+
+_FLOATING_ALLOWANCE = 0.5  # waypoint radii; a waypoint this far above where the vehicle floats can still be reached
 
 
 class OutOfBounds(InputError):
@@ -17,63 +20,83 @@ class OutOfBounds(InputError):
 
 
 class Geofence:
-    """Depths of 0 mean the vehicle's own. `fence` is a polygon as x, y, x, y, ..."""
+    """Depths of 0 mean the vehicle's own limits. `fence` is a polygon as x, y, x, y, ..."""
 
     def __init__(
-        self, vehicle: VehicleBase, surface_z: float = 0.0, min_depth: float = 0.0, max_depth: float = 0.0,
+        self,
+        vehicle: VehicleBase,
+        surface_z: float = 0.0,
+        min_depth: float = 0.0,
+        max_depth: float = 0.0,
         fence: Sequence[float] = (),
-    ) -> None:  # fmt: skip
+    ) -> None:
         if max_depth > vehicle.max_depth:
             raise InputError(f"max_depth: {vehicle.name} is rated to {vehicle.max_depth:g} m")
-        self._surface_z, self._margin = surface_z, vehicle.waypoint_radius
-        # Within a waypoint's radius of where it floats is still near enough to be reached.
-        self._floating = max(0.0, vehicle.floating_depth - 0.5 * self._margin)
-        self._min_depth, self._max_depth = min_depth, max_depth or vehicle.max_depth
-        if self._max_depth <= max(min_depth, self._floating):
+        self._surface_z = surface_z
+        self._margin = vehicle.waypoint_radius  # how far inside a vehicle is brought back to
+        self._floating_depth = max(0.0, vehicle.floating_depth - _FLOATING_ALLOWANCE * vehicle.waypoint_radius)
+        self._min_depth = min_depth
+        self._max_depth = max_depth or vehicle.max_depth
+        if self._max_depth <= max(min_depth, self._floating_depth):
             raise InputError("max_depth: should be deeper than min_depth and than the vehicle floats")
-        self._fence = None
-        if fence:
-            if len(fence) < 6 or len(fence) % 2:
-                raise InputError("fence: should be x, y for each of three or more corners")
-            self._fence = shapely.Polygon(np.reshape(fence, (-1, 2)))
-            if not self._fence.is_valid or self._fence.buffer(-self._margin).is_empty:
-                raise InputError("fence: its sides cross, or it leaves no room for the vehicle")
-            shapely.prepare(self._fence)
+        self._polygon = _polygon_of(fence, self._margin) if fence else None
 
-    def check(self, waypoints: Sequence[Waypoint], start: Vec | None = None, first: int = 1) -> None:
-        """Refuse the first waypoint, counting from `first`, that is outside or whose leg leaves."""
+    def check(self, waypoints: Sequence[Waypoint], start: Vec | None = None, first_number: int = 1) -> None:
+        """Refuse the first waypoint that is outside or whose leg leaves. They are numbered from `first_number`."""
         points = np.array([waypoint.position for waypoint in waypoints])
-        depth = self._surface_z - points[:, 2]
-        rules = [
-            (depth < 0, "is above the surface; z is up, so under water it is negative"),
-            (depth < self._floating, f"is shallower than the vehicle floats ({self._floating:.2f} m)"),
-            (depth < self._min_depth, f"is shallower than the limit of {self._min_depth:g} m"),
-            (depth > self._max_depth, f"is deeper than the limit of {self._max_depth:g} m"),
-        ]
-        if self._fence is not None:
-            ends = points[:, :2]
-            inside = start is not None and shapely.intersects_xy(self._fence, *start[:2])
-            starts = np.vstack([start[:2] if start and inside else ends[0], ends[:-1]])
-            leaves = ~shapely.covers(self._fence, shapely.linestrings(np.stack([starts, ends], axis=1)))
-            rules.append((~shapely.intersects_xy(self._fence, ends), "is outside the fence"))
-            rules.append((leaves & (starts != ends).any(1), "has a leg that crosses the fence"))
-        broken = [(int(wrong.argmax()), why) for wrong, why in rules if wrong.any()]
-        if broken:
-            index, why = min(broken, key=lambda each: each[0])
+        violations = self._depth_violations(points) + self._polygon_violations(points, start)
+        firsts = [(int(violated.argmax()), reason) for violated, reason in violations if violated.any()]
+        if firsts:
+            index, reason = min(firsts, key=lambda first: first[0])
             x, y, z = points[index]
-            raise OutOfBounds(f"waypoint {first + index} at ({x:.6g}, {y:.6g}, {z:.6g}) {why}")
+            raise OutOfBounds(f"waypoint {first_number + index} at ({x:.6g}, {y:.6g}, {z:.6g}) {reason}")
 
-    def way_back(self, position: Vec, slack: float = 1.0) -> Vec | None:
-        """A point just inside, for a vehicle more than `slack` waypoint radii too deep or too far.
+    def nearest_inside(self, position: Vec, tolerance: float = 0.0) -> Vec | None:
+        """A point just inside, for a position more than `tolerance` metres too deep or outside the polygon.
 
         Being too shallow is never corrected: a vehicle is armed and recovered at the surface.
         """
         x, y, z = position
-        floor, allowed = self._surface_z - self._max_depth, slack * self._margin
-        if z < floor - allowed:
-            z = floor + min(self._margin, (self._max_depth - self._floating) / 2)
-        if self._fence is not None and not shapely.intersects_xy(self._fence, x, y):
+        floor_z = self._surface_z - self._max_depth
+        if z < floor_z - tolerance:
+            z = floor_z + min(self._margin, (self._max_depth - self._floating_depth) / 2)
+        if self._polygon is not None and not shapely.intersects_xy(self._polygon, x, y):
             point = shapely.Point(x, y)
-            if self._fence.distance(point) > allowed:
-                x, y = shapely.shortest_line(self._fence.buffer(-self._margin), point).coords[0]
-        return (x, y, z) if math.dist((x, y, z), position) else None
+            if self._polygon.distance(point) > tolerance:
+                x, y = shapely.shortest_line(self._polygon.buffer(-self._margin), point).coords[0]
+        return (x, y, z) if math.dist((x, y, z), position) > 0 else None
+
+    def _depth_violations(self, points: Array) -> list[tuple[Mask, str]]:
+        depth = self._surface_z - points[:, 2]
+        return [
+            (depth < 0, "is above the surface; z is up, so under water it is negative"),
+            (depth < self._floating_depth, f"is shallower than the vehicle floats ({self._floating_depth:.2f} m)"),
+            (depth < self._min_depth, f"is shallower than the limit of {self._min_depth:g} m"),
+            (depth > self._max_depth, f"is deeper than the limit of {self._max_depth:g} m"),
+        ]
+
+    def _polygon_violations(self, points: Array, start: Vec | None) -> list[tuple[Mask, str]]:
+        if self._polygon is None:
+            return []
+        ends = points[:, :2]
+        first_start = ends[0]  # a vehicle that starts outside may cross the fence on its way in
+        if start is not None and shapely.intersects_xy(self._polygon, *start[:2]):
+            first_start = start[:2]
+        starts = np.vstack([first_start, ends[:-1]])
+        covered = shapely.covers(self._polygon, shapely.linestrings(np.stack([starts, ends], axis=1)))
+        moves_horizontally = (starts != ends).any(axis=1)
+        return [
+            (~shapely.intersects_xy(self._polygon, ends), "is outside the fence"),
+            (~covered & moves_horizontally, "has a leg that crosses the fence"),
+        ]
+
+
+def _polygon_of(fence: Sequence[float], margin: float) -> shapely.Polygon:
+    corners, odd = divmod(len(fence), 2)
+    if corners < 3 or odd:
+        raise InputError("fence: should be x, y for each of three or more corners")
+    polygon = shapely.Polygon(np.reshape(fence, (corners, 2)))
+    if not polygon.is_valid or polygon.buffer(-margin).is_empty:
+        raise InputError("fence: its sides cross, or it leaves no room for the vehicle")
+    shapely.prepare(polygon)
+    return polygon

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -13,9 +14,20 @@ from auv_core.guidance.reference import Leg
 from auv_core.state import MAX_COORDINATE
 from auv_core.vehicle.base import VehicleBase
 
+# Limits that are far above real use, so that anything past them is a mistake.
 MAX_WAYPOINTS = 100_000
-MAX_SPEED = 20.0
-MAX_DWELL = 7 * 24 * 3600.0
+MAX_SPEED = 20.0  # m/s
+MAX_RADIUS = 1e4  # m
+MAX_DWELL = 7 * 24 * 3600.0  # s
+
+# The true position must pass within a waypoint's radius, so the estimate must come nearer, to leave room for its error.
+ARRIVAL_FRACTION = 0.6  # of the radius
+_PASSING_FRACTION = 0.75  # of the radius; enough for a vehicle that is already moving away again
+
+# The speed through a corner, in speed scales: a crawl for a reversal, rising to half the top speed for no turn at all.
+_REVERSAL_SPEED = 0.1
+_STRAIGHT_SPEED_GAIN = 0.4
+_CORNER_EXPONENT = 3  # a right angle gets an eighth of that gain
 
 
 class Waypoint(NamedTuple):
@@ -35,36 +47,47 @@ def check_count(count: int) -> None:
 
 def check_waypoints(waypoints: Sequence[Waypoint]) -> None:
     check_count(len(waypoints))
-    for number, (position, speed, heading, radius, dwell) in enumerate(waypoints, 1):
-        if not math.hypot(*position) <= MAX_COORDINATE:
+    for number, waypoint in enumerate(waypoints, 1):
+        if not math.hypot(*waypoint.position) <= MAX_COORDINATE:
             raise InputError(f"waypoint {number}: the position should be finite and within {MAX_COORDINATE:g} m")
-        if math.isinf(heading):
+        if math.isinf(waypoint.heading):
             raise InputError(f"waypoint {number}: the heading should be finite")
-        for name, value, most in (("speed", speed, MAX_SPEED), ("radius", radius, 1e4), ("dwell", dwell, MAX_DWELL)):
-            if not 0 <= value <= most:
-                raise InputError(f"waypoint {number}: the {name} should be from 0 to {most:g}, not {value:g}")
+        for name, value, limit in (
+            ("speed", waypoint.speed, MAX_SPEED),
+            ("radius", waypoint.radius, MAX_RADIUS),
+            ("dwell", waypoint.dwell, MAX_DWELL),
+        ):
+            if not 0 <= value <= limit:
+                raise InputError(f"waypoint {number}: the {name} should be from 0 to {limit:g}, not {value:g}")
 
 
 class RouteSettings(NamedTuple):
-    """The defaults and the limit that waypoints are flown under."""
+    """The defaults and the speed limit that waypoints are flown under."""
 
     cruise_speed: float
     max_speed: float
     radius: float
 
-    def speed(self, waypoint: Waypoint) -> float:
+    def speed_to(self, waypoint: Waypoint) -> float:
         return min(waypoint.speed or self.cruise_speed, self.max_speed)
+
+
+@dataclass
+class _Dwell:
+    heading: float
+    elapsed: float = 0.0
 
 
 class Route:
     def __init__(self, vehicle: VehicleBase, waypoints: Sequence[Waypoint], start: Vec) -> None:
-        self.waypoints, self.reached = waypoints, 0
+        self.waypoints = waypoints
+        self.reached = 0
         self._vehicle = vehicle
-        self._start = start
+        self._leg_start = start
         self._last_distance = math.inf
-        self._dwelling: tuple[float, float] | None = None  # the time spent, and the heading held
-        legs = [math.dist(a.position, b.position) for a, b in pairwise(waypoints)]
-        self._beyond = list(accumulate(reversed(legs), initial=0.0))[::-1]
+        self._dwell: _Dwell | None = None  # while it is at the target
+        leg_lengths = [math.dist(first.position, second.position) for first, second in pairwise(waypoints)]
+        self._length_after = list(accumulate(reversed(leg_lengths), initial=0.0))[::-1]  # for each waypoint
 
     @property
     def finished(self) -> bool:
@@ -72,47 +95,59 @@ class Route:
 
     @property
     def target(self) -> Waypoint:
+        """The waypoint being flown to, or the last one once finished."""
         return self.waypoints[min(self.reached, len(self.waypoints) - 1)]
 
-    def remaining(self, position: Vec) -> float:
-        return 0.0 if self.finished else math.dist(position, self.target.position) + self._beyond[self.reached]
+    def remaining_length(self, position: Vec) -> float:
+        if self.finished:
+            return 0.0
+        return math.dist(position, self.target.position) + self._length_after[self.reached]
 
-    def rejoin(self, position: Vec) -> None:
-        """Go on from `position`, after a pause."""
-        self._start, self._last_distance = position, math.inf
+    def restart_leg(self, position: Vec) -> None:
+        """Go on to the target from `position`."""
+        self._leg_start = position
+        self._last_distance = math.inf
 
-    def advance(self, position: Vec, yaw: float, dt: float, pace: RouteSettings) -> None:
+    def advance(self, position: Vec, yaw: float, dt: float, settings: RouteSettings) -> None:
+        """Count every waypoint that has now been reached and dwelt at."""
         while not self.finished:
             target = self.target
-            distance, radius = math.dist(position, target.position), target.radius or pace.radius
-            # The margins leave room for the estimate's error: the true position must pass within the radius.
-            near = distance < 0.6 * radius or self._last_distance < min(distance, 0.75 * radius)
-            self._last_distance = distance
-            if self._dwelling:
-                self._dwelling = (self._dwelling[0] + dt, self._dwelling[1])
-            elif near:
-                self._dwelling = (0.0, yaw if math.isnan(target.heading) else target.heading)
-            if self._dwelling is None or self._dwelling[0] < target.dwell:
+            if self._dwell:
+                self._dwell.elapsed += dt
+            elif self._has_arrived(position, target.radius or settings.radius):
+                self._dwell = _Dwell(yaw if math.isnan(target.heading) else target.heading)
+            if self._dwell is None or self._dwell.elapsed < target.dwell:
                 return
             self.reached += 1
             if not self.finished:
-                self._start, self._dwelling, self._last_distance = target.position, None, math.inf
+                self._dwell = None
+                self.restart_leg(target.position)
 
-    def leg(self, pace: RouteSettings) -> Leg:
+    def leg(self, settings: RouteSettings) -> Leg:
         target = self.target
-        speed = pace.speed(target)
-        if self._dwelling:
-            return Leg.hold(target.position, self._dwelling[1], speed)
-        return Leg(self._start, target.position, speed, self._corner_speed(speed, pace), target.heading)
+        speed = settings.speed_to(target)
+        if self._dwell:
+            return Leg.hold(target.position, self._dwell.heading, speed)
+        return Leg(self._leg_start, target.position, speed, self._corner_speed(speed, settings), target.heading)
 
-    def _corner_speed(self, speed: float, pace: RouteSettings) -> float:
+    def _has_arrived(self, position: Vec, radius: float) -> bool:
+        distance = math.dist(position, self.target.position)
+        has_passed = self._last_distance < distance and self._last_distance < _PASSING_FRACTION * radius
+        self._last_distance = distance
+        return has_passed or distance < ARRIVAL_FRACTION * radius
+
+    def _corner_speed(self, speed: float, settings: RouteSettings) -> float:
         """Slower for a sharper corner, and slow enough to stop within what is left of the route."""
         target, vehicle = self.target, self._vehicle
         if target.dwell or self.reached + 1 == len(self.waypoints):
             return 0.0
         following = self.waypoints[self.reached + 1]
-        before, after = frames.sub(target.position, self._start), frames.sub(following.position, target.position)
-        cosine = frames.dot(before, after) / max(frames.norm(before) * frames.norm(after), 1e-9)
-        turning = vehicle.speed_scale * (0.1 + 0.4 * ((1 + cosine) / 2) ** 3)
-        braking = BRAKING * vehicle.speed_scale / vehicle.time_scale
-        return min(speed, pace.speed(following), turning, math.sqrt(braking * self._beyond[self.reached]))
+        incoming = frames.sub(target.position, self._leg_start)
+        outgoing = frames.sub(following.position, target.position)
+        cosine = frames.dot(incoming, outgoing) / max(frames.norm(incoming) * frames.norm(outgoing), 1e-9)
+        straightness = ((1 + cosine) / 2) ** _CORNER_EXPONENT
+        turning_speed = vehicle.speed_scale * (_REVERSAL_SPEED + _STRAIGHT_SPEED_GAIN * straightness)
+        # From this speed, half the usual deceleration stops the vehicle at the route's end.
+        deceleration = BRAKING * vehicle.speed_scale / vehicle.time_scale
+        stopping_speed = math.sqrt(deceleration * self._length_after[self.reached])
+        return min(speed, settings.speed_to(following), turning_speed, stopping_speed)

@@ -1,11 +1,26 @@
-"""Chooses whose thrust goes out. Times are seconds on a clock that never goes back."""
+"""Chooses which controller's thrust goes out.
+
+A stamp is the time in an odometry's header. `now` is the supervisor's own clock, which never goes back. Both are in
+seconds.
+"""
 
 import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-BLEND = 1.0  # s over which a requested switch takes place
+from auv_core.faults import Fault, FaultReport
+
+BLEND_DURATION = 1.0  # s over which a requested switch takes place, so that the thrust does not jump
+_MAX_UNANSWERED = 1000  # bounds the memory spent on a dead controller; only the oldest decides lateness
+_NOT_RUNNING = FaultReport(Fault.CONTROLLER_NOT_RUNNING, "is not running")
+
+
+@dataclass
+class _Unanswered:
+    stamp: float
+    waiting_since: float
 
 
 @dataclass
@@ -13,88 +28,129 @@ class Candidate:
     """A controller, as the supervisor knows it."""
 
     name: str
-    fallback: str = ""
+    fallback: str = ""  # the controller that takes over from it
     stamp: float = -math.inf  # of its latest command
     thrust: Sequence[float] = ()
-    fault: str = "is not running"
-    unanswered: deque[tuple[float, float]] = field(default_factory=deque)  # odometry: stamp, arrival
+    fault: FaultReport | None = _NOT_RUNNING
+    unanswered: deque[_Unanswered] = field(default_factory=deque)
+
+    def named_fault(self) -> FaultReport | None:
+        """Its fault, with its name in front of the text."""
+        return FaultReport(self.fault.code, f"{self.name} {self.fault}") if self.fault else None
+
+
+class Answer(NamedTuple):
+    stamp: float
+    thrust: Sequence[float]
+
+
+class _Blend(NamedTuple):
+    previous: Candidate
+    start_stamp: float
 
 
 class Arbiter:
-    def __init__(self, names: Sequence[str], requested: str, thrusters: int) -> None:
+    def __init__(self, names: Sequence[str], requested: str, actuator_count: int) -> None:
         self.candidates = {name: Candidate(name) for name in names}
-        self.active = requested  # stays named while it is at fault and nobody can take over
-        self._thrusters = thrusters
-        self._odometry = self._answered = -math.inf
-        self._blend: tuple[Candidate, float] | None = None  # from whom, and since which stamp
+        self.active = requested  # stays named while it is at fault and no other can take over
+        self._actuator_count = actuator_count
+        self._odometry_stamp = -math.inf
+        self._answered_stamp = -math.inf
+        self._blend: _Blend | None = None
+
+    @property
+    def active_fault(self) -> FaultReport | None:
+        return self.candidates[self.active].named_fault()
 
     @property
     def healthy(self) -> bool:
-        return not self.candidates[self.active].fault
+        """Whether the active controller can fly."""
+        return self.candidates[self.active].fault is None
 
-    def odometry(self, stamp: float, now: float) -> None:
-        if stamp < self._odometry:  # the clock went back
-            self._answered, self._blend = -math.inf, None
-            self.excuse()
-        self._odometry = stamp
-        for each in self.candidates.values():
-            if each.stamp != stamp and len(each.unanswered) < 1000:
-                each.unanswered.append((stamp, now))
+    def on_odometry(self, stamp: float, now: float) -> None:
+        if stamp < self._odometry_stamp:  # the clock went back
+            self._answered_stamp = -math.inf
+            self._blend = None
+            self.clear_deadlines()
+        self._odometry_stamp = stamp
+        for candidate in self.candidates.values():
+            already_answered = candidate.stamp == stamp  # a command can arrive before its odometry does
+            if not already_answered and len(candidate.unanswered) < _MAX_UNANSWERED:
+                candidate.unanswered.append(_Unanswered(stamp, now))
 
-    def command(self, name: str, stamp: float, thrust: Sequence[float], fault: str) -> None:
-        each = self.candidates[name]
-        if len(thrust) != self._thrusters:
-            fault = f"commands {len(thrust)} thrusters, not {self._thrusters}"
-        elif not math.isfinite(sum(thrust)):
-            fault = fault or "gave thrust that is not finite"
-        each.stamp, each.thrust, each.fault = stamp, thrust, fault
-        while each.unanswered and each.unanswered[0][0] <= stamp:
-            each.unanswered.popleft()
+    def on_command(self, name: str, stamp: float, thrust: Sequence[float], fault: FaultReport | None) -> None:
+        if len(thrust) != self._actuator_count:
+            fault = FaultReport(Fault.INVALID_COMMAND, f"commands {len(thrust)} thrusters, not {self._actuator_count}")
+        elif fault is None and not math.isfinite(sum(thrust)):
+            fault = FaultReport(Fault.INVALID_COMMAND, "gave thrust that is not finite")
+        candidate = self.candidates[name]
+        candidate.stamp = stamp
+        candidate.thrust = thrust
+        candidate.fault = fault
+        while candidate.unanswered and candidate.unanswered[0].stamp <= stamp:
+            candidate.unanswered.popleft()
 
-    def excuse(self) -> None:
-        """Forget unanswered odometry: the controllers are not to blame for it."""
-        for each in self.candidates.values():
-            each.unanswered.clear()
+    # Deadlines
 
-    def mark_late(self, now: float, timeout: float) -> None:
-        for each in self.candidates.values():
-            if each.unanswered and now - each.unanswered[0][1] > timeout and not each.fault:
-                each.fault = f"is late or dead: no answer within {timeout:g} s"
+    def check_deadlines(self, now: float, timeout: float) -> None:
+        for candidate in self.candidates.values():
+            late = bool(candidate.unanswered) and now - candidate.unanswered[0].waiting_since > timeout
+            if late and candidate.fault is None:
+                candidate.fault = FaultReport(Fault.CONTROLLER_LATE, f"is late or dead: no answer within {timeout:g} s")
+
+    def extend_deadlines(self, seconds: float, now: float) -> None:
+        """Do not count the last `seconds` against any controller."""
+        for candidate in self.candidates.values():
+            for odometry in candidate.unanswered:
+                odometry.waiting_since = min(odometry.waiting_since + seconds, now)
+
+    def clear_deadlines(self) -> None:
+        """Forget unanswered odometry, for which the controllers are not to blame."""
+        for candidate in self.candidates.values():
+            candidate.unanswered.clear()
+
+    # Switching
 
     def select(self, name: str, blend: bool) -> None:
         if name != self.active:
-            self._blend = (self.candidates[self.active], self._odometry) if blend else None
+            self._blend = _Blend(self.candidates[self.active], self._odometry_stamp) if blend else None
         self.active = name
 
-    def take_over(self) -> str:
-        """Hand a faulty controller's place to its fallback at once. Returns why, if it happened."""
-        failed = each = self.candidates[self.active]
-        for _ in self.candidates:
-            if not each.fault or each.fallback not in self.candidates:
-                break
-            each = self.candidates[each.fallback]
-        if each.fault or each is failed:
-            return ""
-        self.active, self._blend = each.name, None
-        return f"{failed.name} {failed.fault}; {each.name} took over"
+    def healthy_fallback(self) -> str | None:
+        """The first healthy controller along the active one's chain of fallbacks."""
+        candidate = self.candidates[self.active]
+        for _ in self.candidates:  # the chain may be a loop
+            if candidate.fallback not in self.candidates:
+                return None
+            candidate = self.candidates[candidate.fallback]
+            if candidate.fault is None:
+                return candidate.name
+        return None
 
-    def claim(self) -> float | None:
-        """The latest odometry's stamp, for an answer that needs no controller; None if it has one."""
-        if self._odometry <= self._answered:
-            return None
-        self._answered = self._odometry
-        return self._odometry
+    # Answers. Each odometry gets at most one.
 
-    def answer(self, window: float) -> tuple[float, Sequence[float]] | None:
-        """The stamp and thrust to send, if there is a new command within `window` of the odometry."""
-        flying = self.candidates[self.active]
-        if flying.fault or flying.stamp <= self._answered or abs(flying.stamp - self._odometry) > window:
+    def claim_stamp(self) -> float | None:
+        """The latest odometry's stamp, for an answer that needs no controller; None if it has been answered."""
+        if self._odometry_stamp <= self._answered_stamp:
             return None
-        self._answered = flying.stamp
-        if self._blend:
-            old, since = self._blend
-            share = max(0.0, (flying.stamp - since) / BLEND)
-            if share < 1 and not old.fault:
-                return flying.stamp, [a + share * (b - a) for a, b in zip(old.thrust, flying.thrust, strict=True)]
+        self._answered_stamp = self._odometry_stamp
+        return self._odometry_stamp
+
+    def answer(self, max_age: float) -> Answer | None:
+        """The active controller's command, if it is new and its stamp is within `max_age` of the odometry's."""
+        active = self.candidates[self.active]
+        is_new = active.stamp > self._answered_stamp
+        if active.fault or not is_new or abs(active.stamp - self._odometry_stamp) > max_age:
+            return None
+        self._answered_stamp = active.stamp
+        return Answer(active.stamp, self._blended_thrust(active))
+
+    def _blended_thrust(self, active: Candidate) -> Sequence[float]:
+        if self._blend is None:
+            return active.thrust
+        previous = self._blend.previous
+        fraction = max(0.0, (active.stamp - self._blend.start_stamp) / BLEND_DURATION)
+        if fraction >= 1 or previous.fault:
             self._blend = None
-        return flying.stamp, flying.thrust
+            return active.thrust
+        return [old + fraction * (new - old) for old, new in zip(previous.thrust, active.thrust, strict=True)]

@@ -4,19 +4,23 @@ import math
 
 from auv_core.estimation.odometry import OdometrySample
 
+_MAX_CLOCK_DRIFT = 1e-3  # s/s by which two clocks may part without it counting as lag; ten times a poor crystal's
+
 
 class LatencyMonitor:
-    """How much later than usual odometry arrives, with no need for the two clocks to agree."""
-
-    _DRIFT = 1e-3  # s/s by which the clocks may part
+    """Compares each odometry's delay with the shortest seen, so the sender's clock need not agree with ours."""
 
     def __init__(self) -> None:
-        self._usual = math.inf
+        self.reset()
 
-    def forget(self) -> None:
-        self._usual = math.inf
+    def reset(self) -> None:
+        self._least_offset = math.inf
 
-    def lag(self, fix: OdometrySample, received: float) -> float:
-        offset = received - fix.stamp
-        self._usual = min(self._usual + self._DRIFT * fix.dt, offset) if fix.dt else offset
-        return offset - self._usual
+    def added_latency(self, sample: OdometrySample, received_at: float) -> float:
+        """How much later than usual it arrived, in seconds."""
+        offset = received_at - sample.stamp
+        if sample.dt > 0:
+            self._least_offset = min(self._least_offset + _MAX_CLOCK_DRIFT * sample.dt, offset)
+        else:
+            self._least_offset = offset
+        return offset - self._least_offset

@@ -3,10 +3,11 @@
 from typing import Literal
 
 from auv_core.errors import InputError
+from auv_core.faults import RESPONSES, Fault, Response
 from auv_core.settings import Settings, setting
 from auv_core.vehicle.base import VehicleBase
 
-Response = Literal["hold", "surface", "disarm"]
+ChosenResponse = Literal["hold", "surface", "disarm"]  # the values of `Response` that an operator may choose
 
 
 class SupervisorParameters(Settings):
@@ -23,15 +24,28 @@ class SupervisorParameters(Settings):
     max_velocity_sigma: float = setting(0.5, "The same, for the velocity.", "m/s", gt=0)
     dive_timeout: float = setting(0.0, "Time from arming to on_dive_timeout; 0 for none.", "s", ge=0)
     heartbeat_timeout: float = setting(5.0, "Silence of a heartbeat, once heard, that counts as its loss.", "s", gt=0)
-    on_abort: Response = setting("surface", "The response to true on the abort topic.")
-    on_dive_timeout: Response = setting("surface", "The response to the dive timeout.")
-    on_heartbeat_loss: Response = setting("surface", "The response to a lost heartbeat.")
+    on_abort: ChosenResponse = setting(RESPONSES[Fault.ABORT].value, "The response to true on the abort topic.")
+    on_dive_timeout: ChosenResponse = setting(RESPONSES[Fault.DIVE_TIMEOUT].value, "The response to the dive timeout.")
+    on_heartbeat_loss: ChosenResponse = setting(
+        RESPONSES[Fault.HEARTBEAT_LOST].value, "The response to a lost heartbeat."
+    )
     require_driver: bool = setting(True, "Refuse to arm until the thruster driver is heard.", live=False)
 
+    def response_to(self, fault: Fault) -> Response:
+        """The operator's choice where there is one, and otherwise the table's."""
+        chosen = {
+            Fault.ABORT: self.on_abort,
+            Fault.DIVE_TIMEOUT: self.on_dive_timeout,
+            Fault.HEARTBEAT_LOST: self.on_heartbeat_loss,
+        }
+        return Response(chosen[fault]) if fault in chosen else RESPONSES[fault]
+
     def check(self, vehicle: VehicleBase) -> None:
+        """Refuse values that contradict each other or the vehicle."""
+        count = vehicle.actuator_count
         if self.controller not in self.controllers:
             raise InputError(f"controller: '{self.controller}' is not one of {', '.join(self.controllers)}")
-        if any(not 0 <= index < vehicle.actuator_count for index in self.disabled_thrusters):
-            raise InputError(f"disabled_thrusters: {vehicle.name} has thrusters 0 to {vehicle.actuator_count - 1}")
-        if len(set(self.disabled_thrusters)) == vehicle.actuator_count:
+        if any(not 0 <= index < count for index in self.disabled_thrusters):
+            raise InputError(f"disabled_thrusters: {vehicle.name} has thrusters 0 to {count - 1}")
+        if len(set(self.disabled_thrusters)) == count:
             raise InputError("disabled_thrusters: that is all of them; disarm instead")

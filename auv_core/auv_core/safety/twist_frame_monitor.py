@@ -7,32 +7,42 @@ from auv_core.estimation.odometry import OdometrySample
 from auv_core.frames import ZERO, Vec
 from auv_core.state import ATTITUDE, POSITION, VELOCITY
 
+_MAX_STEP = 1.0  # s; over a longer gap the twist says little about the motion
+_MIN_CONTRAST = 0.4  # of the distance travelled. Heading east, all frames agree, and nothing can be told
+_MISMATCH_RATIO = 2.5  # how much better another frame must explain the motion
+
 
 class TwistFrameMonitor:
-    """Notices a twist that explains the pose's motion only when taken in the other frame."""
+    """Integrates the velocity over a stretch, as it is set and as if in the other frame, and compares with the pose."""
 
     def __init__(self, distance: float) -> None:
+        """`distance` is the length of a stretch, in metres."""
         self.mismatch = False
         self._distance = distance
-        self._origin: Vec | None = None
-        self._travel = [ZERO, ZERO, ZERO]
+        self._start: Vec | None = None
+        self._as_set = ZERO
+        self._rotated_once_less = ZERO
+        self._rotated_once_more = ZERO
 
-    def update(self, fix: OdometrySample) -> None:
-        p, q, v = (
-            frames.vec_at(fix.state, POSITION),
-            frames.quat_at(fix.state, ATTITUDE),
-            frames.vec_at(fix.state, VELOCITY),
-        )
-        if self._origin is None or math.isnan(v[0]) or not 0 < fix.dt < 1:
-            self._origin, self._travel = p, [ZERO, ZERO, ZERO]
+    def update(self, sample: OdometrySample) -> None:
+        position = frames.vec_at(sample.state, POSITION)
+        attitude = frames.quat_at(sample.state, ATTITUDE)
+        velocity = frames.vec_at(sample.state, VELOCITY)
+        if self._start is None or math.isnan(velocity[0]) or not 0 < sample.dt < _MAX_STEP:
+            self._start = position
+            self._as_set = self._rotated_once_less = self._rotated_once_more = ZERO
             return
-        world = frames.to_world(q, v)
-        readings = (world, v, frames.to_world(q, world))  # as set, rotated once too few, once too many
-        self._travel = [
-            frames.add_scaled(so_far, each, fix.dt) for so_far, each in zip(self._travel, readings, strict=True)
-        ]
-        if frames.norm(self._travel[0]) > self._distance:
-            as_set, *others = (math.dist(frames.sub(p, self._origin), each) for each in self._travel)
-            if abs(as_set - min(others)) > 0.4 * self._distance:
-                self.mismatch = as_set > 2.5 * min(others)
-            self._origin = None
+        in_world = frames.to_world(attitude, velocity)
+        twice_rotated = frames.to_world(attitude, in_world)
+        self._as_set = frames.add_scaled(self._as_set, in_world, sample.dt)
+        self._rotated_once_less = frames.add_scaled(self._rotated_once_less, velocity, sample.dt)
+        self._rotated_once_more = frames.add_scaled(self._rotated_once_more, twice_rotated, sample.dt)
+        if frames.norm(self._as_set) > self._distance:
+            self._judge(frames.sub(position, self._start))
+            self._start = None
+
+    def _judge(self, moved: Vec) -> None:
+        error_as_set = math.dist(moved, self._as_set)
+        error_otherwise = min(math.dist(moved, self._rotated_once_less), math.dist(moved, self._rotated_once_more))
+        if abs(error_as_set - error_otherwise) > _MIN_CONTRAST * self._distance:
+            self.mismatch = error_as_set > _MISMATCH_RATIO * error_otherwise

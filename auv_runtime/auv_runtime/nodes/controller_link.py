@@ -1,48 +1,65 @@
 """The supervisor's end of one controller: it hears its status, and brings its lifecycle up."""
 
+import math
 import time
 from collections.abc import Callable
-from typing import Any
 
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from rclpy.node import Node
+from rclpy.task import Future
 
 from auv_interfaces.msg import ControllerStatus
+from auv_runtime.ros.lifecycle import PrimaryState
 from auv_runtime.ros.qos import LATCHED
 
-_NEXT = {"unconfigured": Transition.TRANSITION_CONFIGURE, "inactive": Transition.TRANSITION_ACTIVATE}
-_RETRY = 2.0  # s
+_NEXT_TRANSITION = {
+    PrimaryState.UNCONFIGURED: Transition.TRANSITION_CONFIGURE,
+    PrimaryState.INACTIVE: Transition.TRANSITION_ACTIVATE,
+}
+_RETRY_PERIOD = 2.0  # s; longer than configuring takes, so that a request is repeated only if it failed or was lost
+
+OnStatus = Callable[[str, ControllerStatus, ControllerStatus], None]  # gets the name, the previous and the new
 
 
 class ControllerLink:
-    """Each start of a controller is brought to active once. After that its lifecycle is the
-    operator's, so one that was deactivated on purpose stays so."""
+    """Each start of a controller is brought to active once.
 
-    def __init__(
-        self, node: Node, name: str, changed: Callable[[str, ControllerStatus, ControllerStatus], None]
-    ) -> None:
+    After that its lifecycle is the operator's, so one that was deactivated on purpose stays so.
+    """
+
+    def __init__(self, node: Node, name: str, on_status: OnStatus) -> None:
         self.status = ControllerStatus()
-        self._name, self._changed = name, changed
-        self._was_active = False
-        self._asked_at = -_RETRY
+        self.state: PrimaryState | None = None  # until it has been heard
+        self._name = name
+        self._notify = on_status
+        self._has_been_active = False
+        self._requested_at = -math.inf
+        self._request: Future | None = None
         self._client = node.create_client(ChangeState, f"{name}_controller/change_state")
-        self._request: Any = None
         node.create_subscription(ControllerStatus, f"{name}_controller/status", self._on_status, LATCHED)
 
     def bring_up(self) -> None:
-        due = not self._was_active and self.status.state in _NEXT and time.monotonic() - self._asked_at > _RETRY
-        if due and self._client.service_is_ready():
-            if self._request is not None and not self._request.done():
-                self._client.remove_pending_request(self._request)
-            self._asked_at = time.monotonic()
-            transition = Transition(id=_NEXT[self.status.state])
-            self._request = self._client.call_async(ChangeState.Request(transition=transition))
+        """Ask for the next transition, if one is due."""
+        if self._has_been_active or self.state not in _NEXT_TRANSITION:
+            return
+        if time.monotonic() - self._requested_at <= _RETRY_PERIOD or not self._client.service_is_ready():
+            return
+        if self._request is not None and not self._request.done():
+            self._client.remove_pending_request(self._request)
+        self._requested_at = time.monotonic()
+        transition = Transition(id=_NEXT_TRANSITION[self.state])
+        self._request = self._client.call_async(ChangeState.Request(transition=transition))
 
     def _on_status(self, status: ControllerStatus) -> None:
-        old, self.status = self.status, status
-        if (old.instance, old.state) != (status.instance, status.state):
-            self._asked_at = -_RETRY
-        self._was_active = status.state == "active" or (self._was_active and old.instance == status.instance)
-        self._changed(self._name, old, status)
+        previous, self.status = self.status, status
+        self.state = PrimaryState(status.state)
+        restarted = status.instance != previous.instance
+        if restarted:
+            self._has_been_active = False
+        if restarted or status.state != previous.state:
+            self._requested_at = -math.inf
+        if self.state is PrimaryState.ACTIVE:
+            self._has_been_active = True
+        self._notify(self._name, previous, status)
         self.bring_up()

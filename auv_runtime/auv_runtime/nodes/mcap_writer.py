@@ -4,94 +4,108 @@ import queue
 import re
 import threading
 import time
-from importlib import import_module
-from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from mcap.writer import Writer
 
-_FLUSH_PERIOD = 0.5  # s; the most that a killed process loses
-_BACKLOG = 200_000  # messages that may wait for a slow disk
-_IDL_NAMES = {"double": "float64", "float": "float32", "boolean": "bool", "octet": "byte"}
+from auv_runtime.ros import conversions
+
+_FLUSH_PERIOD = 0.5  # s; about the most that a killed process loses
+_BURST_PERIOD = 0.1  # s; writing in bursts, this thread seldom competes with control for the interpreter
+_CLOSE_TIMEOUT = 10.0  # s; a stalled disk must not keep the process from ending
+_MAX_BACKLOG = 200_000  # messages that may wait for a slow disk: minutes of flight, and under 200 MB
+_IDL_TO_MSG_TYPES = {"double": "float64", "float": "float32", "boolean": "bool", "octet": "byte"}
+_SCHEMA_SEPARATOR = "=" * 80
 
 
-def definition(kind: Any) -> str:
-    """A message's ros2msg schema: its fields, then those of every message that it contains."""
-    texts: dict[str, str] = {}
-
-    def visit(name: str, each: Any) -> None:
-        texts[name] = ""
-        for field, idl in each.get_fields_and_field_types().items():
-            base, array = re.fullmatch(r"([\w/]+)(.*)", re.sub(r"sequence<(.*?)(, \d+)?>", r"\1[]", idl)).groups()  # type: ignore[union-attr]
-            texts[name] += f"{_IDL_NAMES.get(base, base)}{array} {field}\n"
-            if "/" in base and base not in texts:
-                package, message = base.split("/")
-                visit(base, getattr(import_module(f"{package}.msg"), message))
-
-    visit("", kind)
-    return "".join(f"{'=' * 80}\nMSG: {name}\n{text}" if name else text for name, text in texts.items())
+class _Message(NamedTuple):
+    topic: str
+    nanoseconds: int
+    data: bytes
 
 
-def _create(path: Path) -> tuple[Path, BinaryIO]:
-    """Never overwrites: a taken name gets a number."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    for number in count(1):
-        free = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
-        try:
-            return free, free.open("xb")
-        except FileExistsError:
-            continue
-    raise AssertionError
-
-
-class Recording:
+class McapWriter:
     """`add` never blocks. If the disk fails, `problem` says so and messages are dropped."""
 
     def __init__(self, path: Path, topics: dict[str, Any], metadata: dict[str, str]) -> None:
+        """`topics` gives each topic's message type."""
         self.path, self._file = _create(path)
-        self.problem, self.written = "", 0
-        self._queue: queue.SimpleQueue[tuple[str, int, bytes] | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._write, args=(topics, metadata), daemon=True)
+        self.problem = ""
+        self.written = 0
+        self._queue: queue.SimpleQueue[_Message | None] = queue.SimpleQueue()  # None ends the file
+        self._thread = threading.Thread(target=self._write_file, args=(topics, metadata), daemon=True)
         self._thread.start()
 
     def add(self, topic: str, nanoseconds: int, data: bytes) -> None:
-        if self._queue.qsize() >= _BACKLOG:
+        if self._queue.qsize() >= _MAX_BACKLOG:
             self.problem = self.problem or "the disk is too slow, so messages were dropped"
         elif self._thread.is_alive():
-            self._queue.put((topic, nanoseconds, data))
+            self._queue.put(_Message(topic, nanoseconds, data))
 
     def close(self) -> None:
         self._queue.put(None)
-        self._thread.join(timeout=10)
+        self._thread.join(timeout=_CLOSE_TIMEOUT)
 
-    def _write(self, topics: dict[str, Any], metadata: dict[str, str]) -> None:
+    def _write_file(self, topics: dict[str, Any], metadata: dict[str, str]) -> None:
         try:
             with self._file:
                 writer = Writer(self._file)
                 writer.start(profile="ros2", library="auv-stack")
                 writer.add_metadata("auv", metadata)
-                channels = {}
-                for topic, kind in topics.items():
-                    name = f"{kind.__module__.split('.')[0]}/msg/{kind.__name__}"
-                    schema = writer.register_schema(name, "ros2msg", definition(kind).encode())
-                    channels[topic] = writer.register_channel(topic, "cdr", schema)
-                self._drain(writer, channels)
+                channels = {topic: _register(writer, topic, message_type) for topic, message_type in topics.items()}
+                self._write_messages(writer, channels)
                 writer.finish()
         except OSError as error:
             self.problem = f"recording stopped: {error.strerror}"
 
-    def _drain(self, writer: Writer, channels: dict[str, int]) -> None:
-        """In bursts, so that this thread seldom competes with control for the interpreter."""
-        flushed = time.monotonic()
+    def _write_messages(self, writer: Writer, channels: dict[str, int]) -> None:
+        flushed_at = time.monotonic()
         while True:
             for _ in range(self._queue.qsize()):
-                if (item := self._queue.get()) is None:
+                message = self._queue.get()
+                if message is None:
                     return
-                topic, nanoseconds, data = item
-                writer.add_message(channels[topic], nanoseconds, data, nanoseconds)
+                writer.add_message(channels[message.topic], message.nanoseconds, message.data, message.nanoseconds)
                 self.written += 1
-            if time.monotonic() - flushed >= _FLUSH_PERIOD:
+            if time.monotonic() - flushed_at >= _FLUSH_PERIOD:
                 writer.flush()
-                flushed = time.monotonic()
-            time.sleep(0.1)
+                flushed_at = time.monotonic()
+            time.sleep(_BURST_PERIOD)
+
+
+def _create(path: Path) -> tuple[Path, BinaryIO]:
+    """Never overwrites: a name that is taken gets a number."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    candidate, number = path, 1
+    while True:
+        try:
+            return candidate, candidate.open("xb")
+        except FileExistsError:
+            number += 1
+            candidate = path.with_stem(f"{path.stem}-{number}")
+
+
+def _register(writer: Writer, topic: str, message_type: Any) -> int:
+    package = message_type.__module__.split(".")[0]
+    schema = writer.register_schema(f"{package}/msg/{message_type.__name__}", "ros2msg", _schema(message_type).encode())
+    return writer.register_channel(topic, "cdr", schema)
+
+
+def _schema(message_type: Any) -> str:
+    """A message's ros2msg schema: its fields, then those of every message that it contains."""
+    nested: dict[str, str] = {}
+    fields = _describe_fields(message_type, nested)
+    return fields + "".join(f"{_SCHEMA_SEPARATOR}\nMSG: {name}\n{text}" for name, text in nested.items())
+
+
+def _describe_fields(message_type: Any, nested: dict[str, str]) -> str:
+    """A line for each field. The messages among them, and theirs, are added to `nested`."""
+    lines = []
+    for field, idl_type in message_type.get_fields_and_field_types().items():
+        as_array = re.sub(r"sequence<(.*?)(, \d+)?>", r"\1[]", idl_type)
+        element, bracket, length = as_array.partition("[")
+        lines.append(f"{_IDL_TO_MSG_TYPES.get(element, element)}{bracket}{length} {field}\n")
+        if "/" in element and element not in nested:
+            nested[element] = _describe_fields(conversions.message_type(element), nested)
+    return "".join(lines)

@@ -3,33 +3,34 @@
 import time
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
-from nav_msgs.msg import Path as Plan
+from nav_msgs.msg import Path as PathMessage
 from rcl_interfaces.msg import Parameter, ParameterEvent
 from rcl_interfaces.srv import GetParameters, ListParameters
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.client import Client
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message, serialize_message
-from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 
 from auv_core.errors import InputError
 from auv_core.settings import setting
-from auv_core.surface.vessel import Vessel
+from auv_core.vehicle import VehicleBase
 from auv_interfaces.msg import ControllerCommand, ControllerStatus, Reference, Status, ThrusterCommand
-from auv_runtime.nodes.mcap_writer import Recording
+from auv_runtime.nodes.mcap_writer import McapWriter
+from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import ERROR, OK, BaseNode, Health
 from auv_runtime.ros.parameters import CommonSettings
-from auv_runtime.ros.qos import LATCHED
 
 FORMAT = 1
-_STREAM = QoSProfile(depth=200, reliability=ReliabilityPolicy.BEST_EFFORT)  # can never hold a writer back
-_READERS = ((ListParameters, "list_parameters"), (GetParameters, "get_parameters"))
-_EVENTS = "/parameter_events"
+_PARAMETER_EVENTS = "/parameter_events"
+_DEPTH = 200  # messages; a second of the quickest odometry
+_STREAM = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)  # can never hold a publisher back
+_LATCHED_HISTORY = QoSProfile(depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_DISCOVERY_PERIOD = 0.2  # s between looks for nodes whose parameters have not been read
 
 
 class RecorderSettings(CommonSettings):
@@ -37,68 +38,106 @@ class RecorderSettings(CommonSettings):
     controllers: list[str] = setting(["pid", "sac"], "The controllers whose commands are recorded.", live=False)
 
 
-class Recorder(BaseNode[RecorderSettings]):
-    """Topics are stored without the vehicle's namespace."""
+class _Topic(NamedTuple):
+    name: str
+    message_type: Any
+    qos: QoSProfile = _STREAM
 
+    @property
+    def stored_name(self) -> str:
+        """Without the vehicle's namespace."""
+        return "/" + self.name.lstrip("/")
+
+
+class _ParameterClients(NamedTuple):
+    list_parameters: Client
+    get_parameters: Client
+
+
+class Recorder(BaseNode[RecorderSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("recorder", RecorderSettings, **options)
-        vehicle, names = self.load_any_vehicle(), [f"{name}_controller" for name in self.settings.controllers]
-        streams = {"odom": Odometry, "ground_truth": Odometry, "thruster_command": ThrusterCommand}
-        streams |= {"goal_pose": PoseStamped, "abort": Bool, "/diagnostics": DiagnosticArray}
-        streams |= {"scan": LaserScan} if isinstance(vehicle, Vessel) else {}
-        streams |= {f"{name}/command": ControllerCommand for name in names}
-        latched = {"status": Status, "reference": Reference, "plan": Plan} | {
-            f"{name}/status": ControllerStatus for name in names
+        vehicle = self.load_any_vehicle()
+        controller_nodes = [f"{name}_controller" for name in self.settings.controllers]
+        topics = _recorded_topics(vehicle, controller_nodes)
+        self.recording = self._open(vehicle, topics)
+        for topic in topics:
+            record = partial(self._record, topic.stored_name)
+            self.create_subscription(topic.message_type, topic.name, record, topic.qos, raw=True)
+        self.create_subscription(ParameterEvent, _PARAMETER_EVENTS, self._on_parameter_event, _DEPTH, raw=True)
+        self._unread_nodes = {
+            node: _ParameterClients(
+                self.create_client(ListParameters, f"{node}/list_parameters"),
+                self.create_client(GetParameters, f"{node}/get_parameters"),
+            )
+            for node in ("supervisor", "mission", "thruster_driver", "simulator", *controller_nodes)
         }
-        topics = {"/" + topic.lstrip("/"): kind for topic, kind in (streams | latched).items()}
-        metadata = {"format": str(FORMAT), "vehicle": vehicle.snapshot().model_dump_json()}
-
-        path = Path(self.settings.recording or "runs").expanduser()
-        if path.suffix != ".mcap":
-            path /= time.strftime("flight-%Y%m%d-%H%M%S.mcap")
-        try:
-            self.recording = Recording(path, topics | {_EVENTS: ParameterEvent}, metadata)
-        except OSError as error:
-            raise InputError(f"{path}: cannot be written ({error.strerror})") from None
-        for topic, kind in (streams | latched).items():
-            quality = QoSProfile(depth=50, durability=LATCHED.durability) if topic in latched else _STREAM
-            self.create_subscription(kind, topic, partial(self._add, "/" + topic.lstrip("/")), quality, raw=True)
-        self.create_subscription(ParameterEvent, _EVENTS, self._on_event, 200, raw=True)
-        self._unread = {
-            name: [self.create_client(kind, f"{name}/{service}") for kind, service in _READERS]
-            for name in ("supervisor", "mission", "thruster_driver", "simulator", *names)
-        }
-        self.every(0.2, self._read_parameters)
+        self.every(_DISCOVERY_PERIOD, self._read_new_nodes)
 
     def stop(self) -> None:
         self.recording.close()
 
     def health(self) -> Health:
-        recording = self.recording
-        values = {"file": recording.path, "messages": recording.written}
-        return Health(ERROR if recording.problem else OK, recording.problem or "recording", values)
+        values = {"file": self.recording.path, "messages": self.recording.written}
+        if self.recording.problem:
+            return Health(ERROR, self.recording.problem, values)
+        return Health(OK, "recording", values)
 
-    def _add(self, topic: str, data: bytes) -> None:
+    def _open(self, vehicle: VehicleBase, topics: list[_Topic]) -> McapWriter:
+        path = Path(self.settings.recording or "runs").expanduser()
+        if path.suffix != ".mcap":
+            path /= time.strftime("flight-%Y%m%d-%H%M%S.mcap")
+        channels = {topic.stored_name: topic.message_type for topic in topics} | {_PARAMETER_EVENTS: ParameterEvent}
+        metadata = {"format": str(FORMAT), "vehicle": vehicle.snapshot().model_dump_json()}
+        try:
+            return McapWriter(path, channels, metadata)
+        except OSError as error:
+            raise InputError(f"{path}: cannot be written ({error.strerror})") from None
+
+    def _record(self, topic: str, data: bytes) -> None:
         self.recording.add(topic, self.get_clock().now().nanoseconds, data)
 
-    def _on_event(self, data: bytes) -> None:
-        event = deserialize_message(data, ParameterEvent)
-        if event.node.rpartition("/")[0] == self.get_namespace().rstrip("/"):
-            self._add(_EVENTS, data)
+    def _on_parameter_event(self, data: bytes) -> None:
+        namespace = deserialize_message(data, ParameterEvent).node.rpartition("/")[0]
+        if namespace == self.get_namespace().rstrip("/"):
+            self._record(_PARAMETER_EVENTS, data)
 
-    def _read_parameters(self) -> None:
-        """Nodes that started first declared theirs unheard, so each is asked once."""
-        for name, clients in list(self._unread.items()):
+    def _read_new_nodes(self) -> None:
+        """Nodes that started before this one declared their parameters unheard, so each is asked once."""
+        for node, clients in list(self._unread_nodes.items()):
             if all(client.service_is_ready() for client in clients):
-                self.executor.create_task(self._snapshot(name, *self._unread.pop(name)))
+                del self._unread_nodes[node]
+                self.executor.create_task(self._record_parameters(node, clients))
 
-    async def _snapshot(self, name: str, lister: Any, getter: Any) -> None:
-        names = (await lister.call_async(ListParameters.Request())).result.names
-        values = (await getter.call_async(GetParameters.Request(names=names))).values
-        event = ParameterEvent(node=f"{self.get_namespace().rstrip('/')}/{name}", stamp=self.get_clock().now().to_msg())
-        event.new_parameters = [Parameter(name=n, value=v) for n, v in zip(names, values, strict=False)]
-        self._add(_EVENTS, serialize_message(event))
+    async def _record_parameters(self, node: str, clients: _ParameterClients) -> None:
+        listed = await clients.list_parameters.call_async(ListParameters.Request())
+        names = listed.result.names
+        reply = await clients.get_parameters.call_async(GetParameters.Request(names=names))
+        event = ParameterEvent(
+            node=f"{self.get_namespace().rstrip('/')}/{node}",
+            stamp=self.get_clock().now().to_msg(),
+            new_parameters=[
+                Parameter(name=name, value=value) for name, value in zip(names, reply.values, strict=False)
+            ],
+        )
+        self._record(_PARAMETER_EVENTS, serialize_message(event))
 
 
-def _jsonable(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray) else value.model_dump()
+def _recorded_topics(vehicle: VehicleBase, controller_nodes: list[str]) -> list[_Topic]:
+    topics = [
+        _Topic("odom", Odometry),
+        _Topic("ground_truth", Odometry),
+        _Topic("thruster_command", ThrusterCommand),
+        _Topic("goal_pose", PoseStamped),
+        _Topic("abort", Bool),
+        _Topic("/diagnostics", DiagnosticArray),
+        _Topic("status", Status, _LATCHED_HISTORY),
+        _Topic("reference", Reference, _LATCHED_HISTORY),
+        _Topic("plan", PathMessage, _LATCHED_HISTORY),
+    ]
+    for name, type_name in vehicle.sensor_topics.items():
+        topics.append(_Topic(name, conversions.message_type(type_name)))
+    for node in controller_nodes:
+        topics.append(_Topic(f"{node}/command", ControllerCommand))
+        topics.append(_Topic(f"{node}/status", ControllerStatus, _LATCHED_HISTORY))
+    return topics

@@ -12,12 +12,14 @@ from rclpy.timer import Timer
 from std_srvs.srv import Trigger
 
 from auv_core.errors import InputError
-from auv_core.vehicle.base import VehicleBase
-from auv_core.vehicle.loading import load_any_vehicle
-from auv_core.vehicle.underwater import Vehicle, require_underwater
-from auv_runtime.ros.parameters import Apply, Parameters, S
+from auv_core.vehicle import Vehicle, VehicleBase, load_any_vehicle
+from auv_core.vehicle.underwater import require_underwater
+from auv_runtime.ros.parameters import Apply, Parameters, SettingsT
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+
+_DIAGNOSTICS_PERIOD = 1.0  # s, as is usual in ROS
+_YIELD_DURATION = 0.003  # s; about what the flying controller and the supervisor need to answer one odometry
 
 
 class Health(NamedTuple):
@@ -26,24 +28,26 @@ class Health(NamedTuple):
     values: dict[str, Any]
 
 
-class BaseNode(Node, Generic[S]):
-    def __init__(self, name: str, model: type[S], **options: Any) -> None:
+class BaseNode(Node, Generic[SettingsT]):
+    def __init__(self, name: str, settings_class: type[SettingsT], **options: Any) -> None:
         Node.__init__(self, name, **options)
-        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.parameters = Parameters(self, model, self.prepare, self.running)
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self.every(1.0, self._diagnose)
+        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self.parameters = Parameters(self, settings_class, self.prepare, self.is_configured)
+        self._diagnostics_publisher = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.every(_DIAGNOSTICS_PERIOD, self._publish_diagnostics)
 
     @property
-    def settings(self) -> S:
+    def settings(self) -> SettingsT:
         return self.parameters.values
 
-    def prepare(self, candidate: S, changed: set[str]) -> Apply:
+    # For subclasses to override
+
+    def prepare(self, candidate: SettingsT, changed: set[str]) -> Apply:
         """Check a parameter change and return what applies it; raise InputError to refuse."""
         return lambda: None
 
-    def running(self) -> bool:
-        """Whether parameters that are not live are now fixed."""
+    def is_configured(self) -> bool:
+        """Once it is, the parameters that are not live are fixed."""
         return True
 
     def health(self) -> Health:
@@ -51,6 +55,8 @@ class BaseNode(Node, Generic[S]):
 
     def stop(self) -> None:
         """Called once before the process ends, while messages can still be sent."""
+
+    # For subclasses to use
 
     def load_vehicle(self) -> Vehicle:
         return require_underwater(self.load_any_vehicle())
@@ -60,42 +66,52 @@ class BaseNode(Node, Generic[S]):
             raise InputError(f"{self.get_name()} needs the parameter 'vehicle': a shipped name or a file")
         return load_any_vehicle(self.settings.vehicle)
 
-    # rclpy gives each publisher and subscription event handlers, which its executor then polls for every message.
-    def create_publisher(self, *args: Any, **options: Any) -> Any:
-        return super().create_publisher(
-            *args, **options, event_callbacks=PublisherEventCallbacks(use_default_callbacks=False)
-        )
-
-    def create_subscription(self, *args: Any, **options: Any) -> Any:
-        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
-        return super().create_subscription(*args, **options, event_callbacks=quiet)
-
     def yield_cpu(self) -> None:
         """Every node wakes on the same odometry. One that is not flying lets the flying one have the processor."""
         if len(self.executor.get_nodes()) == 1:  # in a shared process, waiting would hold that one up
-            time.sleep(0.003)
+            time.sleep(_YIELD_DURATION)
 
     def every(self, period: float, callback: Callable[[], None]) -> Timer:
         """A timer on the wall clock, which runs even when simulated time does not."""
-        return self.create_timer(period, callback, clock=self._steady)
+        return self.create_timer(period, callback, clock=self._steady_clock)
 
-    def serve(self, name: str, act: Callable[[Any], str], kind: Any = Trigger) -> None:
-        """A service whose reply is what `act` returns, or the InputError that it raises."""
+    def serve(self, name: str, handle: Callable[[Any], str], service_type: Any = Trigger) -> None:
+        """A service whose reply is the message that `handle` returns, or the InputError that it raises."""
 
-        def reply(request: Any, response: Any) -> Any:
+        def callback(request: Any, response: Any) -> Any:
             try:
-                response.message, response.success = act(request), True
+                response.message = handle(request)
+                response.success = True
             except InputError as error:
-                response.message, response.success = str(error), False
+                response.message = str(error)
+                response.success = False
             return response
 
-        self.create_service(kind, name, reply)
+        self.create_service(service_type, name, callback)
 
-    def _diagnose(self) -> None:
-        level, message, values = self.health()
-        pairs = [KeyValue(key=k, value=f"{v:.4g}" if isinstance(v, float) else str(v)) for k, v in values.items()]
-        name, hardware = self.get_fully_qualified_name(), self.settings.vehicle
-        array = DiagnosticArray()
-        array.status = [DiagnosticStatus(level=level, name=name, message=message, hardware_id=hardware, values=pairs)]
+    # By default rclpy gives each publisher and subscription event handlers, which its executor polls for every message.
+
+    def create_publisher(self, *args: Any, **options: Any) -> Any:
+        no_handlers = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*args, **options, event_callbacks=no_handlers)
+
+    def create_subscription(self, *args: Any, **options: Any) -> Any:
+        no_handlers = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return super().create_subscription(*args, **options, event_callbacks=no_handlers)
+
+    def _publish_diagnostics(self) -> None:
+        health = self.health()
+        status = DiagnosticStatus(
+            level=health.level,
+            name=self.get_fully_qualified_name(),
+            message=health.message,
+            hardware_id=self.settings.vehicle,
+            values=[KeyValue(key=key, value=_as_text(value)) for key, value in health.values.items()],
+        )
+        array = DiagnosticArray(status=[status])
         array.header.stamp = self.get_clock().now().to_msg()
-        self._diagnostics.publish(array)
+        self._diagnostics_publisher.publish(array)
+
+
+def _as_text(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

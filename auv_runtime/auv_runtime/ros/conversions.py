@@ -1,7 +1,9 @@
 """Between ROS messages and the plain values of auv_core."""
 
 import math
+import pkgutil
 from collections.abc import Sequence
+from typing import Any
 
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Pose, PoseStamped
@@ -9,11 +11,22 @@ from nav_msgs.msg import Odometry, Path
 from std_msgs.msg import Header
 
 from auv_core.estimation.odometry import OdometryGate, OdometrySample
+from auv_core.faults import RESPONSES, Fault, FaultReport, Response
 from auv_core.frames import Vec
 from auv_core.guidance.reference import Leg
 from auv_core.guidance.route import Waypoint
-from auv_core.guidance.selector import SupervisorState
+from auv_core.guidance.supervisor_state import SupervisorState
 from auv_interfaces import msg
+
+_CONTROLLER_FAULTS = {fault for fault, response in RESPONSES.items() if response is Response.HAND_OVER}
+_NANOSECONDS = 10**9  # in a second
+_X_VARIANCE, _Y_VARIANCE = 0, 7  # in a 6 x 6 covariance, stored row by row
+
+
+def message_type(name: str) -> Any:
+    """The class of a message, named as `std_msgs/msg/Bool` or `std_msgs/Bool`."""
+    package, *_, message = name.split("/")
+    return pkgutil.resolve_name(f"{package}.msg:{message}")
 
 
 def seconds(stamp: Time) -> float:
@@ -21,8 +34,8 @@ def seconds(stamp: Time) -> float:
 
 
 def stamp_of(time: float) -> Time:
-    whole, part = divmod(round(time * 1e9), 10**9)
-    return Time(sec=whole, nanosec=part)
+    sec, nanosec = divmod(round(time * _NANOSECONDS), _NANOSECONDS)
+    return Time(sec=sec, nanosec=nanosec)
 
 
 def point_of(position: Sequence[float]) -> Point:
@@ -36,7 +49,7 @@ def vec_of(point: Point) -> Vec:
 def path_of(points: Sequence[Vec], frame: str) -> Path:
     header = Header(frame_id=frame)
     return Path(
-        header=header, poses=[PoseStamped(header=header, pose=Pose(position=point_of(each))) for each in points]
+        header=header, poses=[PoseStamped(header=header, pose=Pose(position=point_of(point))) for point in points]
     )
 
 
@@ -59,21 +72,42 @@ def accept_odometry(gate: OdometryGate, odometry: Odometry) -> OdometrySample | 
 
 def horizontal_sigma(covariance: Sequence[float]) -> float:
     """A negative variance means unknown, which passes; NaN does not."""
-    x, y = float(covariance[0]), float(covariance[7])
+    x, y = float(covariance[_X_VARIANCE]), float(covariance[_Y_VARIANCE])
     return math.inf if math.isnan(x + y) else math.sqrt(max(x, y, 0.0))
 
 
 def supervisor_state_of(status: msg.Status) -> SupervisorState:
-    return SupervisorState(status.armed, status.arming, status.response, status.navigation_lost, status.surface_z)
+    response = Response(status.response) if status.response else None
+    return SupervisorState(status.armed, status.arming, response, status.navigation_lost, status.surface_z)
+
+
+def fault_fields(fault: FaultReport | None) -> tuple[int, str]:
+    """The code and the text, as messages carry them."""
+    return (int(fault.code), fault.text) if fault else (int(Fault.NONE), "")
+
+
+def fault_of(command: msg.ControllerCommand) -> FaultReport | None:
+    """Any complaint counts, also one with no code or with a code that this release does not know."""
+    if command.fault_code == Fault.NONE and not command.fault:
+        return None
+    code = Fault(command.fault_code) if command.fault_code in _CONTROLLER_FAULTS else Fault.CONTROLLER_EXCEPTION
+    return FaultReport(code, command.fault)
 
 
 def leg_of(reference: msg.Reference) -> Leg:
     return Leg(vec_of(reference.start), vec_of(reference.end), reference.speed, reference.end_speed, reference.heading)
 
 
-def reference_of(leg: Leg, arming: int) -> msg.Reference:
-    speeds = {"speed": float(leg.speed), "end_speed": float(leg.end_speed)}
-    return msg.Reference(arming=arming, start=point_of(leg.start), end=point_of(leg.end), heading=leg.heading, **speeds)
+def reference_of(leg: Leg, header: Header, arming: int) -> msg.Reference:
+    return msg.Reference(
+        header=header,
+        arming=arming,
+        start=point_of(leg.start),
+        end=point_of(leg.end),
+        speed=float(leg.speed),
+        end_speed=float(leg.end_speed),
+        heading=leg.heading,
+    )
 
 
 def waypoint_of(message: msg.Waypoint) -> Waypoint:
@@ -84,12 +118,12 @@ def waypoint_of(message: msg.Waypoint) -> Waypoint:
 
 
 def waypoint_message(waypoint: Waypoint) -> msg.Waypoint:
-    fixed = not math.isnan(waypoint.heading)
+    has_heading = not math.isnan(waypoint.heading)
     return msg.Waypoint(
         position=point_of(waypoint.position),
         speed=float(waypoint.speed),
-        use_heading=fixed,
-        heading=float(waypoint.heading) if fixed else 0.0,
+        use_heading=has_heading,
+        heading=float(waypoint.heading) if has_heading else 0.0,
         radius=float(waypoint.radius),
         dwell=float(waypoint.dwell),
     )

@@ -1,21 +1,39 @@
 """Rates and averages for diagnostics."""
 
 import time
+from typing import NamedTuple
+
+_SHORTEST_INTERVAL = 1e-3  # s; two readings in a row must not divide by zero
+
+
+class Reading(NamedTuple):
+    rate: float  # Hz of wall time
+    mean: float
+    maximum: float
 
 
 class Meter:
-    """Counts values between two readings."""
+    """Collects values between two readings."""
+
+    _maximum: float
 
     def __init__(self) -> None:
-        self._since = time.monotonic()
-        self._count, self._sum, self._most = 0, 0.0, 0.0
+        self._reset()
 
     def add(self, value: float = 0.0) -> None:
-        self._count, self._sum, self._most = self._count + 1, self._sum + value, max(self._most, value)
+        self._count += 1
+        self._sum += value
+        self._maximum = max(self._maximum, value)
 
-    def read(self) -> tuple[float, float, float]:
-        """The rate in hertz of wall time, the mean and the maximum; then it starts again."""
-        now = time.monotonic()
-        reading = (self._count / max(now - self._since, 1e-3), self._sum / max(self._count, 1), self._most)
-        self._since, self._count, self._sum, self._most = now, 0, 0.0, 0.0
+    def read(self) -> Reading:
+        """Reading starts it again."""
+        interval = max(time.monotonic() - self._started_at, _SHORTEST_INTERVAL)
+        reading = Reading(self._count / interval, self._sum / max(self._count, 1), self._maximum)
+        self._reset()
         return reading
+
+    def _reset(self) -> None:
+        self._started_at = time.monotonic()
+        self._count = 0
+        self._sum = 0.0
+        self._maximum = 0.0

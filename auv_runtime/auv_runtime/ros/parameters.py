@@ -28,70 +28,59 @@ class CommonSettings(Settings):
     state_folder: str = setting("", "Keeps live changes and the emergency stop; empty for ~/.ros/auv.", live=False)
     launch_id: str = setting("", "Live changes outlive a restart while this stays; empty for this boot.", live=False)
 
-    def gate(self) -> OdometryGate:
+    def make_odometry_gate(self) -> OdometryGate:
         return OdometryGate(self.odom_frame, self.base_frame, self.twist_frame)
 
-    def launch(self) -> str:
+    def effective_launch_id(self) -> str:
         return self.launch_id or Path("/proc/sys/kernel/random/boot_id").read_text().strip()
 
 
-S = TypeVar("S", bound=CommonSettings)
+SettingsT = TypeVar("SettingsT", bound=CommonSettings)
 
 
-def plain(value: Any) -> Any:
-    return list(value) if isinstance(value, array | tuple) else value
+class Parameters(Generic[SettingsT]):
+    """`prepare` gets the whole candidate and the changed names.
 
-
-def _given(parameters: Iterable[Parameter]) -> dict[str, Any]:
-    return {each.name: plain(each.value) for each in parameters}
-
-
-def _descriptor(each: Description) -> ParameterDescriptor:
-    """Typing is left to the model, which takes 50 for 50.0 and [1, 0] for [1.0, 0.0]."""
-    limits = ", ".join(filter(None, [each.kind, each.allowed, "" if each.live else "not live"]))
-    text = each.text + (f" [{each.unit}]" if each.unit else "")
-    return ParameterDescriptor(description=text, additional_constraints=limits, dynamic_typing=True)
-
-
-class Parameters(Generic[S]):
-    """`prepare` gets the whole candidate and the changed names. It raises InputError to refuse, and
-    otherwise returns what applies the change; until that is called, nothing has changed."""
+    It raises InputError to refuse, and otherwise returns what applies the change. Until that is called, nothing has
+    changed.
+    """
 
     def __init__(
-        self, node: Node, model: type[S], prepare: Callable[[S, set[str]], Apply], running: Callable[[], bool]
+        self,
+        node: Node,
+        settings_class: type[SettingsT],
+        prepare: Callable[[SettingsT, set[str]], Apply],
+        is_configured: Callable[[], bool],
     ) -> None:
-        self._node, self._prepare, self._running = node, prepare, running
-        self._fixed = {each.name for each in describe(model) if not each.live}
-        self._pending: tuple[S, Apply] | None = None
-        declared = [node.declare_parameter(each.name, each.default, _descriptor(each)) for each in describe(model)]
+        self._node = node
+        self._prepare = prepare
+        self._is_configured = is_configured
+        self._pending: tuple[SettingsT, Apply] | None = None
+        descriptions = describe(settings_class)
+        self._not_live = {description.name for description in descriptions if not description.live}
+        declared = _values_of(_declare(node, description) for description in descriptions)
+        given = {name: value for name, value in declared.items() if value is not None}  # ROS reads [] as no value
         with error_context(f"parameters of {node.get_name()}"):
-            self.values = files.validate(model, {k: v for k, v in _given(declared).items() if v is not None})
-        self._launched = self.values.model_dump()
+            self.values = files.validate(settings_class, given)
+        self._launch_values = self.values.model_dump()
         self._store = StateStore(node, self.values.state_folder, "parameters")
-        self._restore()
+        self._restore_changes()
         node.add_on_set_parameters_callback(self._validate)
         node.add_post_set_parameters_callback(self._apply)
 
-    def candidate(self, changes: dict[str, Any]) -> S:
+    def candidate(self, changes: dict[str, Any]) -> SettingsT:
         return files.validate(type(self.values), self.values.model_dump() | changes)
 
-    def _restore(self) -> None:
-        """Take up the changes made before a respawn, unless the node was started differently."""
-        stored = self._store.read()
-        if stored.get("launch") == self.values.launch() and stored.get("launched") == self._launched:
-            self.values = self.candidate(stored["changes"])
-            self._node.set_parameters([Parameter(name, value=value) for name, value in stored["changes"].items()])
-            self._node.get_logger().info(f"live changes from before the restart: {stored['changes']}")
-
     def _validate(self, parameters: list[Parameter]) -> SetParametersResult:
-        changes, self._pending = _given(parameters), None
+        self._pending = None
+        requested = _values_of(parameters)
+        changes = {name: value for name, value in requested.items() if name in self._launch_values}
         try:
-            if changes.pop("use_sim_time", None) not in (None, self._node.get_parameter("use_sim_time").value):
+            if requested.get("use_sim_time") not in (None, self._node.get_parameter("use_sim_time").value):
                 raise InputError("use_sim_time: cannot change while the node is running")
-            changes = {name: value for name, value in changes.items() if name in self._launched}
             candidate = self.candidate(changes)
-            for name in self._fixed & set(changes):
-                if self._running() and getattr(candidate, name) != getattr(self.values, name):
+            for name in self._not_live & set(changes):
+                if self._is_configured() and getattr(candidate, name) != getattr(self.values, name):
                     raise InputError(f"{name}: cannot change while the node is running")
             self._pending = (candidate, self._prepare(candidate, set(changes)))
         except InputError as error:
@@ -99,8 +88,48 @@ class Parameters(Generic[S]):
         return SetParametersResult(successful=True)
 
     def _apply(self, _: list[Parameter]) -> None:
-        if self._pending:
-            (self.values, apply), self._pending = self._pending, None
-            apply()
-            changes = {name: value for name, value in self.values.model_dump().items() if value != self._launched[name]}
-            self._store.write({"launch": self.values.launch(), "launched": self._launched, "changes": changes})
+        if self._pending is None:
+            return
+        self.values, apply = self._pending
+        self._pending = None
+        apply()
+        self._store_changes()
+
+    def _store_changes(self) -> None:
+        values = self.values.model_dump()
+        changes = {name: value for name, value in values.items() if value != self._launch_values[name]}
+        launch_id = self.values.effective_launch_id()
+        self._store.write({"launch": launch_id, "launched": self._launch_values, "changes": changes})
+
+    def _restore_changes(self) -> None:
+        """Take up the changes made before a respawn, unless the node was started differently."""
+        stored = self._store.read()
+        if stored.get("launch") != self.values.effective_launch_id() or stored.get("launched") != self._launch_values:
+            return
+        changes = stored["changes"]
+        self.values = self.candidate(changes)
+        self._node.set_parameters([Parameter(name, value=value) for name, value in changes.items()])
+        self._node.get_logger().info(f"live changes from before the restart: {changes}")
+
+
+def plain(value: Any) -> Any:
+    """A parameter's value with any of rclpy's sequence types as a list."""
+    return list(value) if isinstance(value, array | tuple) else value
+
+
+def _values_of(parameters: Iterable[Parameter]) -> dict[str, Any]:
+    return {parameter.name: plain(parameter.value) for parameter in parameters}
+
+
+def _declare(node: Node, description: Description) -> Parameter:
+    """Typing is left to the settings class, which takes 50 for 50.0 and [1, 0] for [1.0, 0.0]."""
+    constraints = [description.kind]
+    if description.allowed:
+        constraints.append(description.allowed)
+    if not description.live:
+        constraints.append("not live")
+    text = f"{description.text} [{description.unit}]" if description.unit else description.text
+    descriptor = ParameterDescriptor(
+        description=text, additional_constraints=", ".join(constraints), dynamic_typing=True
+    )
+    return node.declare_parameter(description.name, description.default, descriptor)

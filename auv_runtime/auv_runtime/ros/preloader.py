@@ -11,7 +11,9 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.task import Future
 
+from auv_runtime.ros import rclpy_internals
 from auv_runtime.ros.parameters import plain
+from auv_runtime.ros.rclpy_internals import ServiceCallback
 
 T = TypeVar("T")
 
@@ -23,35 +25,40 @@ class Preloader(Generic[T]):
     """
 
     def __init__(self, node: Node, names: frozenset[str], load: Callable[[dict[str, Any]], T]) -> None:
-        self.ready: Job[T] | None = None  # the outcome, while its request is being handled
-        self._names, self._load = names, load
-        self._worker = ThreadPoolExecutor(1)
+        self.finished_job: Job[T] | None = None  # while its request is being handled
         self._node = node
+        self._names = names
+        self._load = load
+        self._worker = ThreadPoolExecutor(1)
         self._installed = False
 
     def install(self) -> None:
-        """Call once the node has its executor. Jazzy's experimental one cannot wait in a service;
-        it runs only simulations, which lose nothing by loading in place."""
+        """Call once the node has its executor.
+
+        Jazzy's experimental executor cannot wait in a service. It runs only simulations, which lose nothing by
+        loading in place.
+        """
         if self._installed or not self._names or not isinstance(self._node.executor, SingleThreadedExecutor):
             return
-        self._installed, group = True, MutuallyExclusiveCallbackGroup()
-        for service in self._node.services:
-            if service.srv_name.endswith(("/set_parameters", "/set_parameters_atomically")):
-                service.callback = self._after_loading(service.callback)
-                service.callback_group = group  # or the waiting request would hold up every other callback
-                group.add_entity(service)
+        self._installed = True
+        group = MutuallyExclusiveCallbackGroup()  # in the default one, a waiting request would hold up every callback
+        for service in rclpy_internals.set_parameter_services(self._node):
+            rclpy_internals.wrap_callback(service, self._after_loading)
+            rclpy_internals.move_to_group(service, group)
 
-    def _after_loading(self, handle: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def _after_loading(self, handle: ServiceCallback) -> ServiceCallback:
         async def callback(request: Any, response: Any) -> Any:
-            given = map(Parameter.from_parameter_msg, request.parameters)
-            if changes := {each.name: plain(each.value) for each in given if each.name in self._names}:
-                job, loaded = self._worker.submit(self._load, changes), Future()
+            parameters = [Parameter.from_parameter_msg(message) for message in request.parameters]
+            changes = {given.name: plain(given.value) for given in parameters if given.name in self._names}
+            if changes:
+                loaded = Future()
+                job = self._worker.submit(self._load, changes)
                 job.add_done_callback(lambda _: self._node.executor.create_task(loaded.set_result, None))
                 await loaded
-                self.ready = job
+                self.finished_job = job
             try:
                 return handle(request, response)
             finally:
-                self.ready = None
+                self.finished_job = None
 
         return callback

@@ -1,4 +1,4 @@
-"""Small facts that must outlive a node's process, as JSON files."""
+"""State that must outlive a node's process, as JSON files."""
 
 import json
 import os
@@ -7,14 +7,16 @@ from typing import Any
 
 from rclpy.node import Node
 
+from auv_core.io import files
+
 
 class StateStore:
     """One file for one node of one vehicle. A disk that fails is logged, and never stops a flight."""
 
     def __init__(self, node: Node, folder: str, kind: str) -> None:
         root = Path(folder or Path(os.environ.get("ROS_HOME") or "~/.ros") / "auv").expanduser()
-        vehicle = root / f"domain{node.context.get_domain_id()}" / node.get_namespace().strip("/")
-        self._path = vehicle / f"{node.get_name()}.{kind}.json"
+        stack_folder = root / f"domain{node.context.get_domain_id()}" / node.get_namespace().strip("/")
+        self._path = stack_folder / f"{node.get_name()}.{kind}.json"
         self._log = node.get_logger()
 
     def read(self) -> dict[str, Any]:
@@ -26,11 +28,9 @@ class StateStore:
             self._log.warning(f"{self._path} cannot be read: {error}")
             return {}
 
-    def write(self, facts: dict[str, Any]) -> None:
+    def write(self, state: dict[str, Any]) -> None:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            draft = self._path.with_suffix(".partial")
-            draft.write_text(json.dumps(facts))
-            draft.replace(self._path)
+            files.write_atomically(self._path, json.dumps(state).encode())
         except OSError as error:
             self._log.warning(f"{self._path} cannot be written, so a restart will forget this: {error}")

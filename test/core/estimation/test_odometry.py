@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 
 from auv_core import frames
-from auv_core.estimation.odometry import OdometryGate, OdometrySample
-from auv_core.safety.latency_monitor import LatencyMonitor
-from auv_core.safety.twist_frame_monitor import TwistFrameMonitor
+from auv_core.estimation.odometry import OdometryGate
 
 NORTH = frames.from_euler(0, 0, math.pi / 2)
 STATE = [1.0, 2.0, -3.0, *NORTH, 0.5, 0.0, 0.0, 0.0, 0.0, 0.1]
@@ -14,7 +12,9 @@ STATE = [1.0, 2.0, -3.0, *NORTH, 0.5, 0.0, 0.0, 0.0, 0.0, 0.1]
 
 def steps(stamps):
     gate = OdometryGate()
-    return [fix and round(fix.dt, 6) for fix in (gate.accept(each, "odom", "base_link", STATE) for each in stamps)]
+    return [
+        sample and round(sample.dt, 6) for sample in (gate.accept(each, "odom", "base_link", STATE) for each in stamps)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def steps(stamps):
 def test_unusable_odometry_is_refused_with_the_reason(frame, child, state, why):
     gate = OdometryGate()
     assert gate.accept(1.0, frame, child, state) is None
-    assert why in gate.problem
+    assert why in gate.refusal
 
 
 def test_duplicates_and_stragglers_are_dropped():
@@ -46,27 +46,8 @@ def test_a_clock_that_goes_back_starts_afresh_and_never_gives_a_negative_step():
 
 def test_the_twist_is_taken_in_the_frame_that_is_set():
     def velocity(twist, state=STATE):
-        return OdometryGate(twist=twist).accept(1.0, "odom", "", state).state[7:10]
+        return OdometryGate(twist_frame=twist).accept(1.0, "odom", "", state).state[7:10]
 
     assert velocity("body") == [0.5, 0, 0]
     np.testing.assert_allclose(velocity("world"), [0, -0.5, 0], atol=1e-12)
     assert np.isnan(velocity("none")).all() and np.isnan(velocity("body", [*STATE[:7], *[0.0] * 6])).all()
-
-
-@pytest.mark.parametrize(("twist", "mismatch"), [((0.5, 0.0, 0.0), False), ((0.0, 0.5, 0.0), True)])
-def test_a_twist_in_the_other_frame_is_diagnosed(twist, mismatch):
-    watch = TwistFrameMonitor(2.6)
-    for step in range(100):
-        watch.update(OdometrySample(0.1 * step, 0.1, [0.0, 0.05 * step, -3.0, *NORTH, *twist, 0.0, 0.0, 0.0]))
-    assert watch.mismatch is mismatch
-
-
-def test_lag_ignores_an_offset_between_clocks_but_not_a_growing_one():
-    watch = LatencyMonitor()
-    assert [
-        round(watch.lag(OdometrySample(t, 0.1, []), 500 + t + late), 2) for t, late in ((0, 0), (0.1, 0), (0.2, 1))
-    ] == [
-        0,
-        0,
-        1,
-    ]

@@ -9,6 +9,7 @@ from std_msgs.msg import Bool, Empty
 from auv_bringup.tools.commissioning import commission
 from auv_core import frames
 from auv_core.errors import InputError
+from auv_core.faults import Fault, Response
 from auv_core.vehicle.loading import SHIPPED
 from auv_interfaces.action import FollowWaypoints
 from auv_runtime.ros import conversions
@@ -17,6 +18,7 @@ from support.files import edited_vehicle, linear_policy
 
 Result = FollowWaypoints.Result
 FAR = (200.0, 0.0, -20.0)
+ASTRAY = {Fault.OUTSIDE_ENVELOPE, Fault.OFF_TRACK, Fault.OSCILLATION}
 
 
 def tamper(rig, change):
@@ -72,15 +74,15 @@ def test_nothing_resumes_after_a_disarm_or_an_emergency_stop(composed):
 
 
 @pytest.mark.parametrize(
-    ("gain", "bias", "why"),
+    ("gain", "bias", "why", "codes"),
     [
-        (0.0, [1540, 1540, 1540, 1540, -1540, 1540], "envelope|rocking"),  # saturated wrong thrust
-        (0.0, [0] * 6, "no progress|off the leg"),
-        (-3000.0, [300] * 6, "keeps reversing"),  # each thrust is the opposite of the last
-        (3e38, [0] * 6, "not finite"),
+        (0.0, [1540, 1540, 1540, 1540, -1540, 1540], "envelope|rocking", ASTRAY),  # saturated wrong thrust
+        (0.0, [0] * 6, "no progress|off the leg", {Fault.NO_PROGRESS, Fault.OFF_TRACK}),
+        (-3000.0, [300] * 6, "keeps reversing", {Fault.OSCILLATION}),  # each thrust is the opposite of the last
+        (3e38, [0] * 6, "not finite", {Fault.INVALID_COMMAND}),
     ],
 )
-def test_pid_takes_over_from_a_bad_policy_and_finishes_the_mission(composed, rexrov, tmp_path, gain, bias, why):
+def test_pid_takes_over_from_a_bad_policy_and_finishes_the_mission(composed, rexrov, tmp_path, gain, bias, why, codes):
     rig, weights = composed(), np.vstack([np.zeros((29, 6)), gain * np.eye(6)])
     result = rig.send((25, 0, -20))
     rig.wait(4)
@@ -89,7 +91,7 @@ def test_pid_takes_over_from_a_bad_policy_and_finishes_the_mission(composed, rex
     detected = len(rig.commands)
     assert rig.outcome(result).error_code == Result.NONE
     assert {command.source for command in rig.commands[detected + 1 :]} == {"pid"}
-    assert re.search(why, rig.client.status.last_fault)
+    assert Fault(rig.client.status.last_fault_code) in codes and re.search(why, rig.client.status.last_fault)
     assert rig.holds_near((25, 0, -20), 0.3) and np.abs(rig.thrusts(-50)).max() < 900
 
 
@@ -176,7 +178,7 @@ def test_a_twist_in_the_world_frame_is_diagnosed_or_selected(composed):
         rig = composed("pid", twist_frame=frame)
         tamper(rig, to_world)
         rig.send((30, 40, -20))
-        assert rig.wait(25, lambda rig=rig: "twist" in rig.supervision.last_fault) is diagnosed
+        assert rig.wait(25, lambda rig=rig: "twist" in rig.supervision.last_fault.text) is diagnosed
         rig.client.disarm()
 
 
@@ -208,9 +210,10 @@ def test_a_heartbeat_matters_only_once_heard_and_the_dive_times_out(composed):
     assert not rig.wait(10, lambda: rig.supervision.response)
     publisher(rig, Empty, "heartbeat").publish(Empty())
     assert not rig.wait(4.5, lambda: rig.supervision.response)
-    assert rig.wait(1.5, lambda: rig.supervision.response == "hold")
+    assert rig.wait(1.5, lambda: rig.supervision.response is Response.HOLD)
     assert (
-        rig.wait(12, lambda: rig.supervision.response == "surface") and "dive has lasted" in rig.supervision.last_fault
+        rig.wait(12, lambda: rig.supervision.response is Response.SURFACE)
+        and "dive has lasted" in rig.supervision.last_fault.text
     )
 
 
@@ -221,7 +224,7 @@ def test_with_a_failed_thruster_it_flies_on_and_says_so(composed, controller):
     rig.wait(3)
     rig.change("simulator", thruster_health=[1, 1, 1, 1, 0, 1])
     assert rig.outcome(result, 200).error_code == Result.NONE and rig.supervision.fallbacks == 0
-    assert "thruster 4 seems to give no thrust" in rig.supervision.last_fault
+    assert "thruster 4 seems to give no thrust" in rig.supervision.last_fault.text
 
 
 def test_diagnostics_carry_rates_latency_saturation_and_the_policy(composed):

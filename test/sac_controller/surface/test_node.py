@@ -50,7 +50,11 @@ def test_when_the_scan_stops_the_vessel_is_stopped(composed):
     run, _ = under_way(composed)
     run.simulator._scan_out = run.simulator.create_publisher(run.simulator._scan_out.msg_type, "elsewhere", 1)
     assert run.wait(1.5, lambda: run.supervision.fallbacks)
-    assert "sac has no usable scan" in run.supervision.last_fault and at_rest(run) and run.commands[-1].source == "stop"
+    assert (
+        "sac has no usable scan" in run.supervision.last_fault.text
+        and at_rest(run)
+        and run.commands[-1].source == "stop"
+    )
 
 
 def test_when_the_policy_is_deactivated_the_vessel_is_stopped(composed):

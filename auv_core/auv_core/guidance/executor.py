@@ -1,0 +1,214 @@
+"""Runs missions: goals in, the leg to follow out. With no mission it holds position, inside the geofence."""
+
+import math
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple, Protocol
+
+from auv_core.errors import InputError
+from auv_core.estimation.pose_tracker import TrackedPose
+from auv_core.estimation.timing import RESUME_WINDOW
+from auv_core.frames import Vec
+from auv_core.guidance.geofence import OutOfBounds
+from auv_core.guidance.mission_parameters import MissionParameters
+from auv_core.guidance.reference import Leg
+from auv_core.guidance.route import Route, Waypoint, check_waypoints
+from auv_core.guidance.supervisor_state import SupervisorState
+from auv_core.vehicle.base import VehicleBase
+
+_MAX_STEP = 1.0  # s; a gap in odometry counts no more than this towards a dwell
+
+
+class MissionOutcome(IntEnum):
+    """The error codes of the FollowWaypoints action."""
+
+    NONE = 0  # completed
+    INVALID = 1
+    OUT_OF_BOUNDS = 2
+    NOT_ARMED = 3
+    CANCELED = 4
+    REPLACED = 5
+    DISARMED = 6
+    ODOMETRY_LOST = 7
+    ABORTED = 8
+    LEFT_BOUNDS = 9
+
+
+_INTENDED_OUTCOMES = (MissionOutcome.NONE, MissionOutcome.REPLACED, MissionOutcome.CANCELED)
+
+
+class MissionResult(NamedTuple):
+    outcome: MissionOutcome
+    reason: str
+    reached: int = 0
+
+
+class MissionProgress(NamedTuple):
+    reached: int
+    total: int
+    distance: float  # m to the next waypoint
+    remaining: float  # m along the rest of the route
+    paused: bool
+
+
+class MissionRefused(InputError):
+    def __init__(self, outcome: MissionOutcome, reason: str) -> None:
+        super().__init__(reason)
+        self.outcome = outcome
+
+
+class MissionListener(Protocol):
+    def on_waypoint_reached(self, reached: int, total: int) -> None: ...
+
+    def on_mission_end(self, result: MissionResult) -> None: ...
+
+    def on_problem(self, text: str) -> None:
+        """Something that the operator should be told of."""
+
+
+class MissionExecutor:
+    def __init__(self, vehicle: VehicleBase, parameters: MissionParameters, listener: MissionListener) -> None:
+        self.supervisor = SupervisorState()
+        self.position: Vec | None = None
+        self._vehicle = vehicle
+        self._listener = listener
+        self._response_reason = ""
+        self._route: Route | None = None
+        self._final_heading = math.nan
+        self._paused = False
+        self._was_suspended = False
+        self._hold: Leg | None = None  # None is taken from the next position
+        parameters.check(vehicle)
+        self.configure(parameters)
+
+    def configure(self, parameters: MissionParameters) -> None:
+        """Take parameters that have passed their `check`. A hold or a mission that they rule out does not go on."""
+        self._parameters = parameters
+        self._geofence = parameters.geofence(self._vehicle, self.supervisor.surface_z)
+        self._route_settings = parameters.route_settings(self._vehicle)
+        if self._hold and self.position:
+            self._hold = self._kept_inside(self._hold, self.position)
+        if route := self._route:
+            try:
+                self._geofence.check(route.waypoints[route.reached :], self.position, route.reached + 1)
+            except OutOfBounds as error:
+                self.end(MissionOutcome.OUT_OF_BOUNDS, f"the limits changed: {error}")
+
+    @property
+    def running(self) -> bool:
+        return self._route is not None
+
+    def progress(self) -> MissionProgress | None:
+        route, position = self._route, self.position
+        if route is None or position is None:
+            return None
+        distance = math.dist(position, route.target.position)
+        remaining = route.remaining_length(position)
+        return MissionProgress(route.reached, len(route.waypoints), distance, remaining, self._suspended)
+
+    @property
+    def _suspended(self) -> bool:
+        return self._paused or self.supervisor.navigation_lost
+
+    # Requests
+
+    def start(self, waypoints: Sequence[Waypoint], final_heading: float = math.nan) -> None:
+        """Replace any running mission, or raise MissionRefused and leave it running."""
+        try:
+            check_waypoints(waypoints)
+            self._geofence.check(waypoints, self.position)
+        except OutOfBounds as error:
+            raise MissionRefused(MissionOutcome.OUT_OF_BOUNDS, str(error)) from None
+        except InputError as error:
+            raise MissionRefused(MissionOutcome.INVALID, str(error)) from None
+        if not self.supervisor.armed or self.position is None:
+            raise MissionRefused(MissionOutcome.NOT_ARMED, "the vehicle is not armed")
+        if self.supervisor.response:
+            raise MissionRefused(MissionOutcome.NOT_ARMED, f"{self._response_reason}; arm again to go on")
+        first_leg = math.dist(self.position, waypoints[0].position)
+        if first_leg > self._parameters.max_first_leg:
+            reason = f"waypoint 1 is {first_leg:.0f} m away, past max_first_leg; check the frame and the datum"
+            raise MissionRefused(MissionOutcome.INVALID, reason)
+        self.end(MissionOutcome.REPLACED, "a new goal replaced it")
+        self._route = Route(self._vehicle, waypoints, self.position)
+        self._final_heading = final_heading
+        self._hold = None
+
+    def set_paused(self, paused: bool) -> None:
+        if self._route is None:
+            raise InputError("no mission is running")
+        self._paused = paused
+
+    def end(self, outcome: MissionOutcome, reason: str) -> None:
+        """End the running mission, if there is one, and hold where the vehicle is."""
+        if self._route is None:
+            return
+        if outcome not in _INTENDED_OUTCOMES:
+            self._listener.on_problem(f"mission ended: {reason}")
+        self._listener.on_mission_end(MissionResult(outcome, reason, self._route.reached))
+        self._route = None
+        self._hold = None
+        self._paused = False
+
+    # Events
+
+    def on_supervisor_state(self, state: SupervisorState, reason: str) -> None:
+        """`reason` says why it is disarmed or responding, for the result of a mission that this ends."""
+        previous, self.supervisor = self.supervisor, state
+        self._response_reason = reason
+        if not state.armed:
+            self.end(MissionOutcome.DISARMED, reason)
+        elif state.response:
+            self.end(MissionOutcome.ABORTED, reason)
+        elif state.arming != previous.arming:
+            self.end(MissionOutcome.ABORTED, "the vehicle was armed anew")
+        if state.arming != previous.arming or state.navigation_lost != previous.navigation_lost:
+            self._hold = None
+        if state.surface_z != previous.surface_z:
+            self.configure(self._parameters)
+
+    def on_pose(self, pose: TrackedPose) -> Leg:
+        """Returns the leg to follow from here."""
+        self.position = pose.position
+        if pose.dt > RESUME_WINDOW:
+            self.end(MissionOutcome.ODOMETRY_LOST, f"there was no usable odometry for {pose.dt:.1f} s")
+            self._hold = None
+        was_suspended, self._was_suspended = self._was_suspended, self._suspended
+        if not self.supervisor.allows_mission:
+            return self._hold_at(pose)
+        if self._route and self._geofence.nearest_inside(pose.position, tolerance=self._vehicle.waypoint_radius):
+            self.end(MissionOutcome.LEFT_BOUNDS, "the vehicle left its depth limit or fence, and is being brought back")
+        if self._route and not self._paused:
+            if was_suspended:
+                self._route.restart_leg(pose.position)
+            if leg := self._follow(self._route, pose):
+                return leg
+        if self._hold is None:
+            self._hold = self._kept_inside(self._hold_at(pose), pose.position)
+        return self._hold._replace(speed=min(self._hold.speed, self._route_settings.max_speed))
+
+    def _follow(self, route: Route, pose: TrackedPose) -> Leg | None:
+        """The route's leg; None once it is finished, and its last waypoint has become the hold."""
+        self._hold = None
+        reached_before = route.reached
+        route.advance(pose.position, pose.yaw, min(pose.dt, _MAX_STEP), self._route_settings)
+        if route.reached > reached_before:
+            self._listener.on_waypoint_reached(route.reached, len(route.waypoints))
+        leg = route.leg(self._route_settings)
+        if not route.finished:
+            return leg
+        self.end(MissionOutcome.NONE, "")
+        self._hold = leg if math.isnan(self._final_heading) else leg._replace(heading=self._final_heading)
+        return None
+
+    def _hold_at(self, pose: TrackedPose) -> Leg:
+        settings = self._route_settings
+        return Leg.hold(pose.position, pose.yaw, min(settings.cruise_speed, settings.max_speed))
+
+    def _kept_inside(self, hold: Leg, position: Vec) -> Leg:
+        """`hold`, or if that is outside the geofence, a leg from `position` back into it."""
+        inside = self._geofence.nearest_inside(hold.end)
+        if inside is None:
+            return hold
+        self._listener.on_problem("outside the depth limit or the fence: going back")
+        return hold._replace(start=position, end=inside)

@@ -1,0 +1,34 @@
+"""The parameters of the mission executor."""
+
+from auv_core.errors import InputError
+from auv_core.guidance.geofence import Geofence
+from auv_core.guidance.route import MAX_RADIUS, MAX_SPEED, RouteSettings
+from auv_core.settings import Settings, setting
+from auv_core.vehicle.base import VehicleBase
+
+
+class MissionParameters(Settings):
+    cruise_speed: float = setting(0.0, "Where a waypoint gives none; 0 for the vehicle's.", "m/s", ge=0, le=MAX_SPEED)
+    max_speed: float = setting(MAX_SPEED, "Caps every waypoint's speed.", "m/s", gt=0, le=MAX_SPEED)
+    waypoint_radius: float = setting(0.0, "Where a waypoint gives none; 0 for the vehicle's.", "m", ge=0, le=MAX_RADIUS)
+    min_depth: float = setting(0.0, "Shallower goals are refused; 0 for where the vehicle floats.", "m", ge=0)
+    max_depth: float = setting(0.0, "Deeper goals are refused; 0 for the vehicle's rating.", "m", ge=0)
+    fence: list[float] = setting([], "A polygon to stay in, as x, y of each corner; empty for none.", "m")
+    max_first_leg: float = setting(1000.0, "A first waypoint further away is taken for a mistake.", "m", gt=0)
+    datum: list[float] = setting([], "Latitude and longitude of the odometry's origin, for geographic missions.", "deg")
+
+    def check(self, vehicle: VehicleBase) -> None:
+        """Refuse values that contradict each other or the vehicle."""
+        if len(self.datum) not in (0, 2):
+            raise InputError("datum: should be a latitude and a longitude")
+        self.geofence(vehicle, surface_z=0.0)
+
+    def geofence(self, vehicle: VehicleBase, surface_z: float) -> Geofence:
+        return Geofence(vehicle, surface_z, self.min_depth, self.max_depth, self.fence)
+
+    def route_settings(self, vehicle: VehicleBase) -> RouteSettings:
+        return RouteSettings(
+            cruise_speed=self.cruise_speed or vehicle.cruise_speed,
+            max_speed=self.max_speed,
+            radius=self.waypoint_radius or vehicle.waypoint_radius,
+        )
