@@ -4,7 +4,7 @@ import numpy as np
 
 from auv_core.arrays import Array
 from auv_core.errors import error_context
-from auv_core.estimation.estimators import make_estimator
+from auv_core.estimation.estimators import EstimatorKind
 from auv_core.observations.builder import Features
 from auv_core.vehicle.underwater import Vehicle
 from auv_sac_controller.policy import Policy
@@ -19,16 +19,14 @@ class PolicyLaw:
         self.policy = policy
         self.period = metadata.period
         self.filtered = metadata.senses == "filtered"
-        self._estimator = None if self.filtered else make_estimator(metadata.senses, vehicle, count)
+        self.estimator_kind: EstimatorKind = metadata.senses  # the control loop runs the one that it was trained with
         with error_context(policy.path):
             require_fit(policy, vehicle)
             self._features = Features(vehicle, count, metadata.features, np.array(metadata.scales))
             require_runs(policy, vehicle, (count, self._features.width))
 
     def reset(self) -> None:
-        """It has no memory but its estimate, which stays true in shadow."""
+        """It has no memory."""
 
     def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
-        if self._estimator:
-            state = self._estimator.update(state, applied, np.full(len(state), dt))
         return self.policy(self._features(state, reference, applied))
