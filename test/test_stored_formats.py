@@ -14,7 +14,7 @@ from auv_core.vehicle.loading import load_any_vehicle, load_vehicle
 from auv_lab.evaluation.controllers import find_controller
 from auv_lab.evaluation.port import PortTrial
 from auv_lab.evaluation.trials import evaluate
-from auv_lab.evaluation.underwater import Trial
+from auv_lab.evaluation.underwater import UnderwaterTrial
 from auv_lab.reports.flight_log import read_log
 from auv_lab.reports.flight_report import write_report
 from auv_lab.training.checkpoint import stored_tensors
@@ -30,7 +30,7 @@ FORMAT_2 = ROOT / "test/data/format2"
 def test_a_stored_policy_still_flies_its_stored_vehicle():
     vehicle = load_vehicle(FORMAT_1 / "vehicle.yaml")
     law = find_controller(str(FORMAT_1 / "policy.onnx"), vehicle)
-    metrics = evaluate(law, Trial(vehicle, load_protocol("paper"), 100))
+    metrics = evaluate(law, UnderwaterTrial(vehicle, load_protocol("paper"), 100))
     assert metrics["success_rate"] >= 0.95 and metrics["mean_deviation"] < 1.5
 
 
@@ -90,4 +90,4 @@ def test_a_stored_port_policy_of_format_2_still_reaches_its_goals():
 
 def test_a_stored_unfiltered_policy_of_format_2_still_reaches_its_goals(rexrov):
     law = find_controller(str(FORMAT_2 / "four-values.onnx"), rexrov)
-    assert evaluate(law, Trial(rexrov, load_protocol("paper"), 100))["success_rate"] > 0.9
+    assert evaluate(law, UnderwaterTrial(rexrov, load_protocol("paper"), 100))["success_rate"] > 0.9

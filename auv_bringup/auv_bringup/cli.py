@@ -8,6 +8,7 @@ import typer
 
 from auv_bringup.commands import bench, flying, inspecting, lab, operating, training
 from auv_core.errors import InputError
+from auv_runtime.ros import transport
 
 # For each optional module, the extra that installs it.
 _EXTRAS = {
@@ -32,6 +33,7 @@ for _commands in (flying, inspecting, operating, training, lab, bench):
 
 def main() -> None:
     _set_environment()
+    transport.declare_new_process()
     words = sys.argv[1:]
     ros_start = words.index("--ros-args") if "--ros-args" in words else len(words)
     try:

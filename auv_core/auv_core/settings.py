@@ -20,32 +20,32 @@ def setting(default: Any, description: str, unit: str = "", *, live: bool = True
     return Field(default, description=description, json_schema_extra={"unit": unit, "live": live}, **limits)
 
 
-class Description(NamedTuple):
+class ParameterDescription(NamedTuple):
     """One parameter, as it is shown to people."""
 
     name: str
-    kind: str  # the ROS type, such as "double[]"
+    ros_type: str  # such as "double[]"
     default: Any
     unit: str
     allowed: str  # the choices, or the range; empty if anything of its type will do
     live: bool
-    text: str
+    description: str
 
 
-def describe(model: type[Settings]) -> list[Description]:
+def describe(model: type[Settings]) -> list[ParameterDescription]:
     return [_describe_field(name, schema) for name, schema in model.model_json_schema()["properties"].items()]
 
 
-def _describe_field(name: str, schema: dict[str, Any]) -> Description:
+def _describe_field(name: str, schema: dict[str, Any]) -> ParameterDescription:
     element = schema.get("items", schema)  # a list's type and limits are those of its elements
     ros_type = _ROS_TYPES[element["type"]]
     limits = [f"{comparison} {element[key]:g}" for key, comparison in _COMPARISONS.items() if key in element]
-    return Description(
+    return ParameterDescription(
         name=name,
-        kind=f"{ros_type}[]" if "items" in schema else ros_type,
+        ros_type=f"{ros_type}[]" if "items" in schema else ros_type,
         default=schema["default"],
         unit=schema["unit"],
         allowed=", ".join(element.get("enum") or limits),
         live=schema["live"],
-        text=schema["description"],
+        description=schema["description"],
     )

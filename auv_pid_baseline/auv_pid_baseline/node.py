@@ -38,7 +38,7 @@ class PidController(ControllerNode[PidSettings]):
     def extra_diagnostics(self) -> dict[str, Any]:
         allocator = self._pid.allocator()
         shortfall = allocator.shortfall(self._pid.wrench, self.loop.thrust)[0]
-        lacking = ", ".join(AXES[axis] for axis in allocator.lacking)
+        lacking = ", ".join(AXES[axis] for axis in allocator.uncontrolled_axes)
         return {"shortfall": np.round(shortfall, 1).tolist(), "uncontrolled_axes": lacking}
 
 

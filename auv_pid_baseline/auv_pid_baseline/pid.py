@@ -51,7 +51,7 @@ class Pid:
         self._dead = np.zeros((count, vehicle.thrusters), dtype=bool)
         self._vehicle = vehicle
         self._model = dynamics.pack_models(vehicle)[0]
-        self._lacks_sway = AXES.index("sway") in Allocator(vehicle).lacking
+        self._lacks_sway = AXES.index("sway") in Allocator(vehicle).uncontrolled_axes
         self.tune(gains or Gains())
 
     def tune(self, gains: Gains, disabled: Collection[int] = (), limit: float = 1.0) -> None:

@@ -270,9 +270,9 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
 
     def _check_thrusters(self, applied: Array) -> None:
         if self._is_flying:
-            self.loop.review(applied)
+            self.loop.detect_faults(applied)
         else:
-            self.loop.rest()
+            self.loop.idle()
         suspects = np.flatnonzero(self.loop.suspects[0]).tolist()
         if suspects != self._suspect_thrusters:
             self._suspect_thrusters = suspects

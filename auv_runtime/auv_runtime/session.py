@@ -30,7 +30,6 @@ class Session:
     def __init__(self, arguments: Sequence[str] = (), use_events_executor: bool = False, **node_options: Any) -> None:
         """rclpy's events executor flies a simulation twice as fast, but is experimental."""
         self.interrupted = False
-        self.signalled = False  # unlike `interrupted`, never cleared
         self.context = rclpy.Context()
         try:
             with transport.without_shared_memory():
@@ -91,4 +90,4 @@ class Session:
             time.sleep(_LINGER)
 
     def _on_signal(self, *_: object) -> None:
-        self.interrupted = self.signalled = True
+        self.interrupted = True

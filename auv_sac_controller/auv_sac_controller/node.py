@@ -7,7 +7,7 @@ from sensor_msgs.msg import LaserScan
 from auv_core.controller import Controller
 from auv_core.errors import InputError
 from auv_core.settings import setting
-from auv_core.surface.scans import rays_of
+from auv_core.surface.scans import scan_to_rays
 from auv_runtime.controller_node import ControllerNode, ControllerSettings
 from auv_runtime.sensor_input import SensorInput
 from auv_sac_controller.controller import PolicyLaw
@@ -64,5 +64,5 @@ class SacController(ControllerNode[SacSettings]):
         if scan.header.frame_id.lstrip("/") != base_frame:
             raise InputError(f"its frame is '{scan.header.frame_id}', and base_frame is '{base_frame}'")
         limits = (scan.range_min, scan.range_max)
-        ranges = rays_of(scan.ranges, scan.angle_min, scan.angle_increment, limits, law.rays, law.reach)
-        law.see(ranges[None])
+        ranges = scan_to_rays(scan.ranges, scan.angle_min, scan.angle_increment, limits, law.rays, law.reach)
+        law.set_ranges(ranges[None])

@@ -35,7 +35,7 @@ class _TaskVectorEnv(VectorEnv[Observations, Array, Any]):
         self.num_envs = num_envs
         self.metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
         self.single_observation_space = Box(-np.inf, np.inf, self.task.observe().shape[1:], np.float32)
-        self.single_action_space = Box(-1.0, 1.0, (self.task.actions,), np.float32)
+        self.single_action_space = Box(-1.0, 1.0, (self.task.action_size,), np.float32)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
@@ -49,7 +49,7 @@ class _TaskVectorEnv(VectorEnv[Observations, Array, Any]):
     def step(self, actions: Array) -> tuple[Observations, Array, Mask, Mask, dict[str, Any]]:
         reward, ending = self.task.step(actions)
         observation = self.task.observe()
-        ended = ending != Ending.FLYING
+        ended = ending != Ending.RUNNING
         reward, terminated = self._reward_and_termination(reward, ending)
         info: dict[str, Any] = {}
         if ended.any():

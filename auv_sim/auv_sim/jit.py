@@ -20,17 +20,23 @@ _OPTIONS: dict[str, Any] = {
 _registered: set[Callable[..., Any]] = set()
 
 
-def _source_files(function: Callable[..., Any]) -> set[str]:
-    """The file of `function` and of every jitable helper that its module can reach."""
-    paths: set[str] = set()
+def _reachable(function: Callable[..., Any]) -> dict[str, dict[str, Any]]:
+    """The globals, by file, of the module of `function` and of each jitable helper that it can reach."""
+    reachable = {}
     pending = [function]
     while pending:
         current = pending.pop()
         path = inspect.getfile(current)
-        if path not in paths:
-            paths.add(path)
+        if path not in reachable:
+            reachable[path] = current.__globals__
             pending += [helper for helper in JITABLE if _can_reach(current, helper)]
-    return paths
+    return reachable
+
+
+def _constants(module_globals: dict[str, Any]) -> bytes:
+    """numba compiles the values of constants in, and they may be imported from a file that has no helper."""
+    constants = {name: value for name, value in module_globals.items() if isinstance(value, int | float)}
+    return repr(constants).encode()
 
 
 def _can_reach(function: Callable[..., Any], helper: Callable[..., Any]) -> bool:
@@ -40,8 +46,9 @@ def _can_reach(function: Callable[..., Any], helper: Callable[..., Any]) -> bool
 
 
 def _cache_folder(function: Callable[..., Any]) -> Path:
-    """numba's cache notices edits to the kernel's own file only. This folder's name follows its helpers too."""
-    source = b"".join(Path(path).read_bytes() for path in sorted(_source_files(function)))
+    """numba's cache notices edits to the kernel's own file only. This folder's name follows all that it uses."""
+    reachable = _reachable(function)
+    source = b"".join(Path(path).read_bytes() + _constants(reachable[path]) for path in sorted(reachable))
     return platformdirs.user_cache_path("auv") / "kernels" / hashlib.sha256(source).hexdigest()[:16]
 
 

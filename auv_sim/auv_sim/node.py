@@ -51,7 +51,7 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
         self.on_step: Callable[[], None] = lambda: None
         self.thrust = np.zeros((1, vehicle.actuator_count))  # the last command on each actuator's topic
         self._steps = 0
-        self._heard = np.full(vehicle.actuator_count, -math.inf)  # the step at which each of those commands came
+        self._last_command_step = np.full(vehicle.actuator_count, -math.inf)  # when each of those came
         self._step_meter = Meter()
 
         self._answer: list[float] | None = None  # the supervisor's command for the last odometry
@@ -109,7 +109,7 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
 
     def _on_thrust(self, index: int, thrust: Float64) -> None:
         self.thrust[0, index] = thrust.data if math.isfinite(thrust.data) else 0.0
-        self._heard[index] = self._steps
+        self._last_command_step[index] = self._steps
         self._step_if_answered()
 
     def _on_answer(self, command: ThrusterCommand) -> None:
@@ -119,7 +119,7 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
 
     def _step_if_answered(self) -> None:
         """In lockstep, the answer must have come through the driver: as it is, or as the driver's zeros."""
-        if self._answer is not None and self._in_lockstep and self._heard.min() == self._steps:
+        if self._answer is not None and self._in_lockstep and self._last_command_step.min() == self._steps:
             thrust = self.thrust[0].tolist()
             if thrust == self._answer or not any(thrust):
                 self._step()
@@ -133,7 +133,7 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
             self._stack_answers = self._answer is not None
         self._answer = None
         if not self.frozen:
-            silence = (self._steps - self._heard) * self.world.dt
+            silence = (self._steps - self._last_command_step) * self.world.dt
             self.scene.step(np.where(silence < THRUST_TIMEOUT - _TIME_ROUNDING, self.thrust, 0.0))
         self._steps += 1
 

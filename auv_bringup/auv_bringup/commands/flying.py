@@ -133,7 +133,7 @@ def up(
         if mission:
             raise InputError("--mission is for simulation; on a vehicle, use 'auv arm' and then 'auv send'")
     parameters = {"plant": plant, "arm": arm and not mission, "recording": record}  # a mission does its own arming
-    stack = Stack(vehicle or options.DEFAULT_VEHICLE, controller or None, sim.value, parameters, watched=simulated)
+    stack = Stack(vehicle or options.DEFAULT_VEHICLE, controller or None, sim.value, parameters, with_viewer=simulated)
     startup_mission = None
     if mission:
         from auv_bringup.simulation.startup_mission import StartupMission  # a vehicle has no simulator to import

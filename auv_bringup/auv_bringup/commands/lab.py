@@ -14,7 +14,7 @@ from auv_core.errors import InputError, error_context
 
 if TYPE_CHECKING:
     from auv_lab.evaluation.port import PortTrial
-    from auv_lab.evaluation.underwater import Trial
+    from auv_lab.evaluation.underwater import UnderwaterTrial
 
 app = typer.Typer()
 
@@ -35,12 +35,12 @@ Speed = Annotated[float | None, Option(metavar="M_PER_S", min=0.01, max=20, help
 
 def _make_trial(
     vehicle_name: str, plant_name: str, protocol: str, episodes: int, seed: int, speed: float | None, sim: Sim
-) -> "Trial | PortTrial":
+) -> "UnderwaterTrial | PortTrial":
     from auv_core.surface.vessel import Vessel
     from auv_core.vehicle.loading import load_any_vehicle
     from auv_core.vehicle.underwater import require_underwater
     from auv_lab.evaluation.port import PortTrial
-    from auv_lab.evaluation.underwater import Trial
+    from auv_lab.evaluation.underwater import UnderwaterTrial
     from auv_sim.port.protocol import load_port_protocol
     from auv_sim.protocol import load_protocol
 
@@ -53,7 +53,7 @@ def _make_trial(
         return PortTrial(vehicle, load_port_protocol(protocol), episodes, seed, plant)  # type: ignore[arg-type]
     if speed is not None and math.isnan(speed):
         raise InputError("--speed: should be a number")
-    return Trial(
+    return UnderwaterTrial(
         require_underwater(vehicle),
         load_protocol(protocol),
         episodes,
@@ -81,7 +81,7 @@ def evaluate(
 ) -> None:
     """Measure a controller. The same seed gives every controller the same goals, currents and noise."""
     from auv_lab.evaluation.controllers import find_controller
-    from auv_lab.evaluation.trials import fly_episodes
+    from auv_lab.evaluation.trials import run_episodes
     from auv_lab.workers import start_workers
 
     trial = _make_trial(vehicle, plant, protocol, episodes, seed, speed, sim)
@@ -91,10 +91,10 @@ def evaluate(
     if ros:
         from auv_bringup.simulation import ros_evaluation
 
-        totals = ros_evaluation.fly_episodes(trial, vehicle, controller, protocol, plant, ros_arguments(context))
+        totals = ros_evaluation.run_episodes(trial, vehicle, controller, protocol, plant, ros_arguments(context))
     else:
         with start_workers(ray) as workers:
-            totals = fly_episodes(make_controller, trial, workers, progress=True)
+            totals = run_episodes(make_controller, trial, workers, progress=True)
     metrics = trial.summarise(totals)
     show(metrics, "\n".join(_metric_line(name, value) for name, value in metrics.items()), as_json)
 
@@ -123,8 +123,8 @@ def sweep(
     """Vary one condition or two, and compare controllers on the same episodes."""
     from auv_lab.evaluation import sweeps
     from auv_lab.evaluation.controllers import find_controller
-    from auv_lab.evaluation.trials import fly_all
-    from auv_lab.evaluation.underwater import Trial
+    from auv_lab.evaluation.trials import run_all
+    from auv_lab.evaluation.underwater import UnderwaterTrial
     from auv_lab.reports import sweep_report
     from auv_lab.workers import start_workers
 
@@ -132,11 +132,13 @@ def sweep(
     axes = {vary: values}
     if also:
         axes |= _second_axis(also, first_key=vary)
-    names = controller or (_SWEPT_UNDER_WATER if isinstance(trial, Trial) else _SWEPT_IN_PORTS)
+    names = controller or (_SWEPT_UNDER_WATER if isinstance(trial, UnderwaterTrial) else _SWEPT_IN_PORTS)
     controllers = {name: find_controller(name, trial.vehicle) for name in names}
     with start_workers(ray) as workers:
-        rows = sweeps.sweep(trial, controllers, axes, lambda flights: dict(fly_all(flights, workers, progress=True)))
-    table = sweep_report.write(out, trial, list(axes), rows)
+        rows = sweeps.sweep(
+            trial, controllers, axes, lambda evaluations: dict(run_all(evaluations, workers, progress=True))
+        )
+    table = sweep_report.write_report(out, trial, list(axes), rows)
     show(rows, f"{_aligned(table)}\nReport: {out / 'sweep.html'}", as_json)
 
 

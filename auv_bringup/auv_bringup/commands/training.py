@@ -32,7 +32,7 @@ class Paper(str, Enum):
 
 @app.command()
 def train(
-    out: Annotated[Path, Option(help="Gets policy.onnx, a checkpoint and the learning curve.")],
+    out: Annotated[Path, Option(help="Gets policy.onnx, a checkpoint, the learning curve and losses.csv.")],
     vehicle_name: options.VehicleName = options.DEFAULT_VEHICLE,
     budget: Annotated[
         float | None, Option(metavar="SECONDS", min=1, help=f"Wall time; {_DEFAULT_BUDGET:g} if left out.")
@@ -53,7 +53,7 @@ def train(
     from auv_core.surface.vessel import Vessel
     from auv_core.vehicle.loading import load_any_vehicle
     from auv_lab.recipe import load_recipe, recipe_for
-    from auv_lab.training.runs import CHECKPOINT, POLICY, Run, store
+    from auv_lab.training.runs import CHECKPOINT, POLICY, Run, write_run_files
     from auv_lab.workers import start_workers
 
     if ray and device is Device.cuda:
@@ -84,7 +84,7 @@ def train(
         out.mkdir(parents=True, exist_ok=True)
         with start_workers(ray) as workers:
             for index, outputs in workers(jobs):
-                store(folders[index], outputs)
+                write_run_files(folders[index], outputs)
     else:
         for folder, job in zip(folders, jobs, strict=True):
             job.perform(folder, start_time)

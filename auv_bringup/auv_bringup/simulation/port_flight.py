@@ -9,7 +9,7 @@ from auv_bringup.stack.composition import Stack
 from auv_bringup.stack.nodes import RunningNodes
 from auv_core.controller_table import name_of_role
 from auv_core.guidance.route import Waypoint
-from auv_core.state import RATE, VELOCITY
+from auv_core.state import VELOCITY, YAW_RATE
 from auv_lab.evaluation.port import totals_of
 from auv_lab.evaluation.trials import Totals
 from auv_runtime.session import Session
@@ -21,7 +21,6 @@ from auv_sim.tasks.episodes import Ending
 _REST_SPEED = 0.02  # m/s
 _REST_YAW_RATE = 0.002  # rad/s
 _STOPPING_TIMEOUT = 120.0  # s of simulated time
-_YAW_RATE = RATE + 2  # in a state row
 
 
 def goal_of(world: PortWorld) -> list[Waypoint]:
@@ -32,9 +31,9 @@ def goal_of(world: PortWorld) -> list[Waypoint]:
 def fly(stack: Stack, ros_arguments: Sequence[str] = ()) -> Summary:
     """`auv fly` for a vessel: one episode, a stop at the goal, and a picture of the track beside the recording."""
     from auv_lab.reports import pages  # these import matplotlib, which is slow, and which only this function needs
-    from auv_lab.reports.port_picture import Voyage, figure_of
+    from auv_lab.reports.port_picture import EpisodeTrace, episodes_figure
 
-    track = Voyage()
+    track = EpisodeTrace()
     with stack.running_privately("warn", ros_arguments) as (session, nodes):
         totals = fly_episode(session, nodes, track)
         ending = Ending(totals["ending"][0])
@@ -42,7 +41,7 @@ def fly(stack: Stack, ros_arguments: Sequence[str] = ()) -> Summary:
         supervision = nodes["supervisor"].supervision
         recording = nodes["recorder"].recording.path
     picture = recording.with_suffix(".png")
-    picture.write_bytes(pages.png(figure_of([track])))
+    picture.write_bytes(pages.png(episodes_figure([track])))
     return {
         "waypoints": 1,
         "reached": int(ending is Ending.SUCCESS),
@@ -69,14 +68,14 @@ def fly_episode(session: Session, nodes: RunningNodes, on_step: Callable[[PortWo
     simulator, supervision = nodes["simulator"], nodes["supervisor"].supervision
     world = simulator.world
     episode_return = np.zeros(1)
-    last_distance = world.voyage[:, DISTANCE].copy()
+    last_distance = world.progress[:, DISTANCE].copy()
     totals: Totals = {}
 
     def step() -> None:
         if totals:  # the simulator runs on after the episode has ended
             return
         episode_return[:] += reward(world, last_distance, world.dt)
-        last_distance[:] = world.voyage[:, DISTANCE]
+        last_distance[:] = world.progress[:, DISTANCE]
         on_step(world)
         if supervision.fallbacks or world.ending[0]:
             totals.update(totals_of(world, episode_return))
@@ -97,7 +96,7 @@ def _come_to_rest(session: Session, nodes: RunningNodes) -> str | None:
 
     def at_rest() -> bool:
         state = simulator.world.state[0]
-        return abs(state[VELOCITY]) < _REST_SPEED and abs(state[_YAW_RATE]) < _REST_YAW_RATE
+        return abs(state[VELOCITY]) < _REST_SPEED and abs(state[YAW_RATE]) < _REST_YAW_RATE
 
     session.spin(lambda: at_rest() or simulator.time > deadline)
     if simulator.scene.problem:

@@ -17,14 +17,14 @@ from auv_core.guidance.reference import ends_of, starts_of
 from auv_core.guidance.route import MAX_SPEED, Waypoint
 from auv_lab.evaluation.port import PortTrial
 from auv_lab.evaluation.trials import Totals, join
-from auv_lab.evaluation.underwater import EpisodeTotals, Trial
+from auv_lab.evaluation.underwater import EpisodeTotals, UnderwaterTrial
 from auv_runtime.session import Session
 from auv_sim.tasks import episodes
 from auv_sim.tasks.episodes import Ending
 
 
-def fly_episodes(
-    trial: Trial | PortTrial,
+def run_episodes(
+    trial: UnderwaterTrial | PortTrial,
     vehicle: str,
     controller: str,
     protocol: str,
@@ -38,7 +38,7 @@ def fly_episodes(
     elif trial.protocol.station:
         raise InputError(f"--ros flies to goals, and {protocol} holds station")
     else:
-        simulator, fly_episode = trial.simulator, partial(_fly_underwater_episode, trial)
+        simulator, fly_episode = trial.simulator, partial(_run_underwater_episode, trial)
     stay_on_loopback()
     parameters = {"protocol": protocol, "plant": plant, "seed": trial.seed, "real_time_factor": 0.0}
     totals = []
@@ -46,12 +46,12 @@ def fly_episodes(
         stack = Stack(vehicle, controller, simulator, parameters | {"episode": number})
         with stack.running_privately("error", ros_arguments) as (session, nodes):
             totals.append(fly_episode(session, nodes))
-        if session.signalled:  # a signal that came as the stack was stopping has interrupted nothing
+        if session.interrupted:  # a signal that came as the stack was stopping has interrupted nothing
             raise KeyboardInterrupt
     return join(totals)
 
 
-def _fly_underwater_episode(trial: Trial, session: Session, nodes: RunningNodes) -> Totals:
+def _run_underwater_episode(trial: UnderwaterTrial, session: Session, nodes: RunningNodes) -> Totals:
     simulator, supervision = nodes["simulator"], nodes["supervisor"].supervision
     world = simulator.world
     reference = episodes.draw_references(world.protocol, world.keys, world.state, trial.speed)
@@ -77,7 +77,7 @@ def _fly_underwater_episode(trial: Trial, session: Session, nodes: RunningNodes)
     return episode.totals | {"ending": ending}
 
 
-def _waypoints_through_goal(trial: Trial, reference: Array, goal_radius: float) -> list[Waypoint]:
+def _waypoints_through_goal(trial: UnderwaterTrial, reference: Array, goal_radius: float) -> list[Waypoint]:
     """A protocol's goal is passed at speed. A second waypoint beyond it keeps the mission from braking for it."""
     start, goal = starts_of(reference)[0], ends_of(reference)[0]
     beyond = goal + (goal - start) * goal_radius / math.dist(start, goal)

@@ -27,7 +27,7 @@ class Stack:
     controller: str | None  # a value of `--controller`; None is SAC with a simulator, and PID without
     simulator: str = "builtin"  # or "gazebo", or "none" for a stack with no simulator node
     parameters: dict[str, Any] = field(default_factory=dict)  # each goes to every node that declares it
-    watched: bool = False  # with the viewer node, which publishes the topics that RViz shows
+    with_viewer: bool = False  # with the viewer node, which publishes the topics that RViz shows
 
     def __post_init__(self) -> None:
         self.vehicle = load_any_vehicle(self.vehicle_name)
@@ -60,7 +60,7 @@ class Stack:
         names = ["supervisor", "thruster_driver", "mission", *map(full_name, self.controllers)]
         if self.has_simulator:
             names.append("simulator")
-        if self.watched and not self.is_vessel:
+        if self.with_viewer and not self.is_vessel:
             names.append("viewer")
         if self.parameters.get("recording"):
             names.append("recorder")

@@ -70,7 +70,7 @@ class Launch:
         if values["policy"] and values["controller"] == PID.name:  # the policy runs in shadow
             parameters["controller"] = PID.role
         controller = values["policy"] or values["controller"]
-        return Stack(values["vehicle"], controller, simulator, parameters, watched=self.simulated)
+        return Stack(values["vehicle"], controller, simulator, parameters, with_viewer=self.simulated)
 
     def node_actions(self, stack: Stack, names: list[str], namespace: str, own_clock: bool = False) -> list[Node]:
         """A respawning `auv node` process for each name."""

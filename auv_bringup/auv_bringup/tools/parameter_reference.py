@@ -3,7 +3,7 @@
 import json
 
 from auv_bringup.stack.nodes import NODES, settings_class
-from auv_core.settings import Description, describe
+from auv_core.settings import ParameterDescription, describe
 from auv_runtime.ros.parameters import CommonSettings
 
 _INTRODUCTION = """# Parameters
@@ -26,18 +26,18 @@ def parameter_page() -> str:
     return page
 
 
-def _section(title: str, parameters: list[Description]) -> str:
+def _section(title: str, parameters: list[ParameterDescription]) -> str:
     return f"\n## {title}\n\n{_TABLE_HEADER}" + "".join(map(_table_row, parameters))
 
 
-def _table_row(parameter: Description) -> str:
+def _table_row(parameter: ParameterDescription) -> str:
     cells = [
         f"`{parameter.name}`",
-        parameter.kind,
+        parameter.ros_type,
         f"`{json.dumps(parameter.default)}`",
         parameter.unit,
         parameter.allowed,
         "yes" if parameter.live else "",
-        parameter.text,
+        parameter.description,
     ]
     return f"| {' | '.join(cells)} |\n"

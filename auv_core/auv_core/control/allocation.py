@@ -58,7 +58,7 @@ class Allocator:
         self._pseudoinverse = np.linalg.solve(self._hessian, weighted_transpose).T  # transposed, to multiply rows
 
     @property
-    def lacking(self) -> list[int]:
+    def uncontrolled_axes(self) -> list[int]:
         """The axes that are not controlled: as many as the rank is short of six, choosing the least reachable."""
         # B times its pseudoinverse is a projection. Its diagonal is the fraction of a demand on each axis that is
         # delivered, and its trace is the rank.

@@ -18,12 +18,12 @@ _SHORTFALL_TOLERANCE = 2e-3  # of an axis's authority; less than half a step bet
 _HEAVE = AXES.index("heave")
 
 
-def lacking(vehicle: Vehicle, disabled: Collection[int] = ()) -> list[str]:
+def uncontrolled_axes(vehicle: Vehicle, disabled: Collection[int] = ()) -> list[str]:
     """The names of the axes that cannot be controlled."""
-    return [AXES[axis] for axis in Allocator(vehicle, disabled).lacking]
+    return [AXES[axis] for axis in Allocator(vehicle, disabled).uncontrolled_axes]
 
 
-def axes(vehicle: Vehicle) -> dict[str, dict[str, list[float]]]:
+def axis_limits(vehicle: Vehicle) -> dict[str, dict[str, list[float]]]:
     """Each axis's range of force or torque, and of the speed at which drag would balance it."""
     least, most = _wrench_limits(vehicle)
     forces = np.column_stack([least, most])
@@ -48,16 +48,16 @@ def trim(vehicle: Vehicle) -> dict[str, float]:
     }
 
 
-def losses(vehicle: Vehicle) -> list[dict[str, Any]]:
+def thruster_losses(vehicle: Vehicle) -> list[dict[str, Any]]:
     """For each thruster: the axes that are lost with it, and the fraction of the force that is kept on the others."""
     least, most = _wrench_limits(vehicle)
     full_range = most - least
-    never_controlled = lacking(vehicle)
+    never_controlled = uncontrolled_axes(vehicle)
     report = []
     for thruster in range(vehicle.thrusters):
         least, most = _wrench_limits(vehicle, [thruster])
         remaining_range = most - least
-        uncontrolled = lacking(vehicle, [thruster])
+        uncontrolled = uncontrolled_axes(vehicle, [thruster])
         force_kept = {
             name: min(1.0, float(remaining_range[axis] / full_range[axis]))
             for axis, name in enumerate(AXES)
@@ -70,7 +70,7 @@ def losses(vehicle: Vehicle) -> list[dict[str, Any]]:
 
 def _wrench_limits(vehicle: Vehicle, disabled: Collection[int] = ()) -> tuple[Array, Array]:
     """The least and the most force or torque on each axis, with the other controlled axes held at zero."""
-    uncontrolled = Allocator(vehicle, disabled).lacking
+    uncontrolled = Allocator(vehicle, disabled).uncontrolled_axes
     controlled = [axis for axis in range(6) if axis not in uncontrolled]
     allocator = Allocator(vehicle, disabled, axes=controlled)
 

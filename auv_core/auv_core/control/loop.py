@@ -22,7 +22,7 @@ class ChoosesEstimator(Protocol):
 class ControlLoop:
     """Filters each measurement, lets the law decide at its own period, and holds the thrust between decisions.
 
-    For each odometry call `observe`, then `act`, and then `review` or `rest`.
+    For each odometry call `observe`, then `act`, and then `detect_faults` or `idle`.
     """
 
     def __init__(self, vehicle: VehicleBase, law: Controller, count: int = 1, *, monitored: bool = True) -> None:
@@ -115,7 +115,7 @@ class ControlLoop:
             self._since_decision = 0.0
         return self.thrust
 
-    def review(self, applied: Array) -> None:
+    def detect_faults(self, applied: Array) -> None:
         """Look for dead thrusters in what `observe` was given. This can wait until the thrust has been sent."""
         if not self._fault_detector:
             return
@@ -124,7 +124,7 @@ class ControlLoop:
         if (self.suspects != before).any() and isinstance(self._law, FaultTolerant):
             self._law.avoid(self.suspects)
 
-    def rest(self) -> None:
+    def idle(self) -> None:
         """Call this while the law's output is not being used: there is then nothing to integrate or to detect."""
         self._law.reset()
         if self._fault_detector:

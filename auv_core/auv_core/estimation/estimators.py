@@ -27,7 +27,7 @@ class Unfiltered:
 
     def __init__(self, count: int) -> None:
         self.estimate = estimates_at_rest(count)
-        self.anchored_position = self.estimate[:, POSITION : POSITION + 3]
+        self.corrected_position = self.estimate[:, POSITION : POSITION + 3]
 
     def tune(self, bandwidth: float) -> None:
         """There is nothing to tune."""

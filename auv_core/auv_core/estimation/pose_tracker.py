@@ -33,5 +33,5 @@ class PoseTracker:
             return None
         self._skipped = 0.0
         estimate = self._filter.update(np.array([sample.state]), self._no_thrust, np.array([dt]))[0].tolist()
-        position = frames.vec_at(self._filter.anchored_position[0].tolist(), POSITION)
+        position = frames.vec_at(self._filter.corrected_position[0].tolist(), POSITION)
         return TrackedPose(position, frames.yaw_of(frames.quat_at(estimate, ATTITUDE)), dt)

@@ -148,7 +148,7 @@ class StateFilter:
         self._rotation_noise = np.array(rotation)
 
     @property
-    def anchored_position(self) -> Array:
+    def corrected_position(self) -> Array:
         """The position with every jump applied in full. The position in `estimate` approaches it gradually."""
         return self._memory[:, _ANCHORED_POSITION : _ANCHORED_POSITION + 3]
 

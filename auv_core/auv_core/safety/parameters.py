@@ -17,7 +17,7 @@ class SupervisorParameters(Settings):
     controller: str = setting("pid", "The controller to fly. Setting it again selects it again after a takeover.")
     odometry_timeout: float = setting(0.4, "Silence or added lag of odometry that zeroes thrust.", "s", ge=0.05, le=2)
     controller_timeout: float = setting(0.2, "How long a controller may take to answer.", "s", ge=0.02, le=2)
-    thrust_limit: float = setting(1.0, "The share of each thruster's limit that may be used.", gt=0, le=1)
+    thrust_limit: float = setting(1.0, "The fraction of each thruster's limit that may be used.", gt=0, le=1)
     disabled_thrusters: list[int] = setting([], "Thrusters that are kept at zero, counting from 0.")
     surface_z: float = setting(0.0, "The surface's z in the odometry frame.", "m", ge=-12000, le=12000)
     max_position_sigma: float = setting(3.0, "Horizontal standard deviation at which navigation is lost.", "m", gt=0)

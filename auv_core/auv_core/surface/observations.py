@@ -109,14 +109,14 @@ class VesselObservations:
         self._full_accelerations[RUDDER] = vessel.turn_rate * RUDDER_UNIT
         self._sums = np.zeros((count, vessel.actuator_count, _SUMS_SIZE))
 
-    def feel(self, states: Array, applied: Array, dt: float) -> None:
+    def update_response(self, states: Array, applied: Array, dt: float) -> None:
         """Update the response with what the command `applied` did in the last `dt` seconds.
 
         A `dt` of 0 only records the speeds.
         """
         _update_response(self._sums, states, applied / self._limits, self._full_accelerations, float(dt))
 
-    def forget(self, rows: Mask) -> None:
+    def reset(self, rows: Mask) -> None:
         """Reset the response of those vessels, which start again at rest."""
         self._sums[rows] = 0.0
 

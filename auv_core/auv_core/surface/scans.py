@@ -21,11 +21,11 @@ class ScanController(Protocol):
     rays: int  # evenly spaced all round, anticlockwise from the bow
     reach: float  # m; the longest range that it uses
 
-    def see(self, ranges: Array) -> None:
+    def set_ranges(self, ranges: Array) -> None:
         """Take the latest ranges in metres, as vehicles x rays."""
 
 
-def rays_of(
+def scan_to_rays(
     ranges: Sequence[float], first: float, step: float, limits: tuple[float, float], rays: int, reach: float
 ) -> Array:
     """The range along each of `rays` rays, up to `reach` metres: the least of the readings that are nearest to it.

@@ -27,7 +27,7 @@ class ThrustCurve:
         running = np.where(thrust > 0, forward, reverse)
         return np.where(thrust == 0, self.neutral, running)
 
-    def whole_pwm(self, thrust: Array) -> Array:
+    def integer_pwm(self, thrust: Array) -> Array:
         """`pwm` rounded to integers, for a message."""
         return np.rint(self.pwm(thrust)).astype(int)
 

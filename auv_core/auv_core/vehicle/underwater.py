@@ -78,7 +78,7 @@ class Vehicle(VehicleBase):
 
         outputs = []
         if self.thrust_curve:
-            outputs.append(DerivedOutput(topics("pwm"), "std_msgs/msg/UInt16", self.thrust_curve.whole_pwm))
+            outputs.append(DerivedOutput(topics("pwm"), "std_msgs/msg/UInt16", self.thrust_curve.integer_pwm))
         outputs.append(DerivedOutput(topics("rotor_speed"), "std_msgs/msg/Float64", self.rotor_speed))
         return outputs
 

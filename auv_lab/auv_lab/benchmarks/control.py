@@ -9,8 +9,8 @@ from typing import Any
 from auv_core.vehicle.underwater import Vehicle
 from auv_lab.evaluation.controllers import MakeController, find_controller
 from auv_lab.evaluation.intervals import mean_interval
-from auv_lab.evaluation.trials import Totals, evaluate, fly_episodes
-from auv_lab.evaluation.underwater import Trial, summarise
+from auv_lab.evaluation.trials import Totals, evaluate, run_episodes
+from auv_lab.evaluation.underwater import UnderwaterTrial, summarise
 from auv_sim.protocol import load_protocol
 
 _CRUISE_FRACTION = 0.5  # Of the vehicle's speed scale.
@@ -24,15 +24,17 @@ _CORNER_CONDITIONS = {"current_speed": 1.0, "current_period": 1000.0, "dropout":
 
 
 def compare(
-    vehicle: Vehicle, names: Sequence[str], episodes: int, seed: int, say: Callable[[str], None]
+    vehicle: Vehicle, names: Sequence[str], episodes: int, seed: int, log: Callable[[str], None]
 ) -> dict[str, Any]:
     """For each condition, each controller's metrics. The first controller is the baseline."""
     controllers = {name: find_controller(name, vehicle) for name in names}
     cruise = _CRUISE_FRACTION * vehicle.speed_scale
     flat_out = math.inf
 
-    def trial(protocol: str, speed: float, count: int, **changes: Any) -> Trial:
-        return Trial(vehicle, load_protocol(protocol).changed(**changes), max(count, _MIN_EPISODES), seed, speed)
+    def trial(protocol: str, speed: float, count: int, **changes: Any) -> UnderwaterTrial:
+        return UnderwaterTrial(
+            vehicle, load_protocol(protocol).changed(**changes), max(count, _MIN_EPISODES), seed, speed
+        )
 
     trials = {
         "flat out": trial("paper", flat_out, episodes),
@@ -47,35 +49,35 @@ def compare(
     }
     results: dict[str, Any] = {}
     for title, condition in trials.items():
-        say(title)
+        log(title)
         results[title] = {name: evaluate(make, condition) for name, make in controllers.items()}
 
-    say("cruise, at the baseline's travel time")
+    log("cruise, at the baseline's travel time")
     baseline_name, *other_names = names
-    baseline = fly_episodes(controllers[baseline_name], trials["cruise"])
+    baseline = run_episodes(controllers[baseline_name], trials["cruise"])
     results["same travel time"] = {
         name: _at_same_travel_time(controllers[name], trials["cruise"], baseline) for name in other_names
     }
 
-    say("corners")
+    log("corners")
     corner_trial = trial("harsh", cruise, episodes // 100, **_CORNER_CONDITIONS)
     results["corners"] = {name: _worst_corner(make, corner_trial) for name, make in controllers.items()}
     return results
 
 
-def _at_same_travel_time(make: MakeController, trial: Trial, baseline: Totals) -> dict[str, Any]:
+def _at_same_travel_time(make: MakeController, trial: UnderwaterTrial, baseline: Totals) -> dict[str, Any]:
     """The metrics at the commanded speed that takes as long as the baseline did, and the energy relative to it."""
     speed = trial.speed
     for _ in range(_SPEED_MATCHING_ROUNDS):
         trial = replace(trial, speed=speed)
-        totals = fly_episodes(make, trial)
+        totals = run_episodes(make, trial)
         speed = speed * totals["steps"].mean() / baseline["steps"].mean()
     extra_energy = mean_interval(totals["energy"] - baseline["energy"])
     energy_ratio = [1 + extra / baseline["energy"].mean() for extra in extra_energy]
     return summarise(totals) | {"speed": trial.speed, "energy_ratio": energy_ratio}
 
 
-def _worst_corner(make: MakeController, trial: Trial) -> dict[str, Any]:
+def _worst_corner(make: MakeController, trial: UnderwaterTrial) -> dict[str, Any]:
     """The metrics at the corner with the least success, and the mean success over all corners."""
     ranges = [getattr(trial.protocol, key) for key in _CORNER_KEYS]
     corners = [dict(zip(_CORNER_KEYS, ends, strict=True)) for ends in product(*ranges)]

@@ -11,7 +11,7 @@ import numpy as np
 from auv_core.vehicle.loading import load_vehicle
 from auv_lab.evaluation.controllers import find_controller
 from auv_lab.evaluation.trials import evaluate
-from auv_lab.evaluation.underwater import Trial
+from auv_lab.evaluation.underwater import UnderwaterTrial
 from auv_sim.protocol import load_protocol
 from auv_sim.tasks.episodes import Ending
 from auv_sim.tasks.waypoint_task import WaypointTask
@@ -50,7 +50,7 @@ def _task_rate(vehicle_name: str, batch: int, period: float | None) -> float:
     action = np.random.default_rng(0).uniform(-_ACTION_RANGE, _ACTION_RANGE, (batch, vehicle.thrusters))
 
     def step() -> None:
-        done = task.step(action).ending != Ending.FLYING
+        done = task.step(action).ending != Ending.RUNNING
         if done.any():
             task.restart(done)
         task.observe()
@@ -67,6 +67,6 @@ def _task_rate(vehicle_name: str, batch: int, period: float | None) -> float:
 def _time_evaluation(vehicle_name: str, controller: str, episodes: int) -> dict[str, float]:
     began = time.perf_counter()
     vehicle = load_vehicle(vehicle_name)
-    evaluate(find_controller(controller, vehicle), Trial(vehicle, load_protocol("paper"), episodes))
+    evaluate(find_controller(controller, vehicle), UnderwaterTrial(vehicle, load_protocol("paper"), episodes))
     peak_kb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {"seconds": time.perf_counter() - began, "peak_mb": peak_kb / 1e3}

@@ -25,7 +25,7 @@ from auv_core.observations.builder import Features
 from auv_core.vehicle.loading import load_vehicle
 from auv_core.vehicle.underwater import Vehicle
 from auv_lab.evaluation.trials import evaluate
-from auv_lab.evaluation.underwater import Trial
+from auv_lab.evaluation.underwater import UnderwaterTrial
 from auv_sim.protocol import load_protocol
 
 # The module that each trainer needs.
@@ -52,7 +52,7 @@ class _Training(NamedTuple):
     predict: Predict
 
 
-def measure(names: Sequence[str], seeds: int, limit: float, say: Callable[[str], None]) -> dict[str, Any]:
+def measure(names: Sequence[str], seeds: int, limit: float, log: Callable[[str], None]) -> dict[str, Any]:
     """For each trainer, the seconds that each seed took and their median. None means that the limit came first."""
     for name in names:
         if name not in TRAINERS or not find_spec(TRAINERS[name]):
@@ -65,7 +65,7 @@ def measure(names: Sequence[str], seeds: int, limit: float, say: Callable[[str],
             seconds = _time_in_new_process(name, seed, limit)
             times[name].append(seconds)
             shown = f"over {limit:g}" if seconds is None else seconds
-            say(f"{name}, seed {seed}: {shown} s")
+            log(f"{name}, seed {seed}: {shown} s")
     return {name: {"seconds": runs, "median": _median(runs)} for name, runs in times.items()}
 
 
@@ -101,7 +101,7 @@ def _time_to_good_policy(name: str, seed: int, launched: float, limit: float) ->
 
 def _is_good(vehicle: Vehicle, predict: Predict) -> bool:
     def passes(episodes: int, max_u_sum: float) -> bool:
-        trial = Trial(vehicle, load_protocol("paper"), episodes, seed=1)
+        trial = UnderwaterTrial(vehicle, load_protocol("paper"), episodes, seed=1)
         metrics = evaluate(lambda count: _PredictorLaw(vehicle, predict, count), trial)
         return (metrics["success_rate"] or 0) >= _TARGET_SUCCESS_RATE and (metrics["mean_u_sum"] or 0) < max_u_sum
 

@@ -53,7 +53,7 @@ class PortTrial:
             raise InputError(f"cannot vary '{key}'; choose one of {', '.join(PortProtocol.model_fields)}")
         return replace(self, protocol=self.protocol.changed(**{key: value}))
 
-    def fly(
+    def run(
         self, law: Controller, keys: rng.Keys, on_step: Callable[[PortWorld], None] = lambda _: None
     ) -> dict[str, Array]:
         """The totals of each of those episodes. `on_step` is called at the start and after each policy period."""
@@ -73,11 +73,11 @@ class PortTrial:
         closed_loop.restart(world.all_rows, world.state)
         returns = np.zeros(len(keys))
         on_step(world)
-        while (running := world.ending == Ending.FLYING).any():
+        while (running := world.ending == Ending.RUNNING).any():
             reference[~running] = 0.0  # a hold, on which a policy is not run
             if isinstance(law, ScanController):
-                law.see(world.ranges)
-            distance_before = world.voyage[:, DISTANCE].copy()
+                law.set_ranges(world.ranges)
+            distance_before = world.progress[:, DISTANCE].copy()
             closed_loop.step(reference)
             returns[running] += reward(world, distance_before, period)[running]
             on_step(world)
@@ -104,8 +104,8 @@ def totals_of(world: PortWorld, returns: Array) -> dict[str, Array]:
     return {
         "ending": world.ending.astype(float),
         "return": returns,
-        "time": world.voyage[:, TIME].copy(),
-        "sailed": world.voyage[:, PATH_LENGTH].copy(),
+        "time": world.progress[:, TIME].copy(),
+        "sailed": world.progress[:, PATH_LENGTH].copy(),
     }
 
 

@@ -9,18 +9,21 @@ from auv_core.errors import InputError, error_context
 from auv_lab.evaluation.controllers import MakeController
 from auv_lab.evaluation.intervals import intervals_of, mean_interval
 from auv_lab.evaluation.port import PortTrial
-from auv_lab.evaluation.trials import Flight, Totals
-from auv_lab.evaluation.underwater import Trial
+from auv_lab.evaluation.trials import Evaluation, Totals
+from auv_lab.evaluation.underwater import UnderwaterTrial
 
 MAX_POINTS = 10_000  # a larger sweep is taken for a mistake, as each point is a whole evaluation
 _AXIS_KEYS = ("value", "second")  # under which a row has its place on the first axis, and on the second if any
 
 Rows = list[dict[str, Any]]
-RunFlights = Callable[[Sequence[Flight]], Mapping[int, Totals]]  # gives each flight's totals, by its index
+RunEvaluations = Callable[[Sequence[Evaluation]], Mapping[int, Totals]]  # gives each flight's totals, by its index
 
 
 def sweep(
-    trial: Trial | PortTrial, laws: Mapping[str, MakeController], axes: Mapping[str, Sequence[float]], fly: RunFlights
+    trial: UnderwaterTrial | PortTrial,
+    laws: Mapping[str, MakeController],
+    axes: Mapping[str, Sequence[float]],
+    run: RunEvaluations,
 ) -> Rows:
     """A row for each controller at each point of the grid, with an interval for each of the trial's measures.
 
@@ -30,7 +33,7 @@ def sweep(
         raise InputError(f"sweep: has more than the limit of {MAX_POINTS} points")
     points = list(product(*(sorted(set(values)) for values in axes.values())))
     trials = [_trial_at(trial, dict(zip(axes, point, strict=True))) for point in points]
-    totals = fly([Flight(make_law, varied) for varied in trials for make_law in laws.values()])
+    totals = run([Evaluation(make_law, varied) for varied in trials for make_law in laws.values()])
 
     rows = []
     for point_index, point in enumerate(points):
@@ -44,7 +47,7 @@ def sweep(
     return rows
 
 
-def _trial_at(trial: Trial | PortTrial, conditions: Mapping[str, float]) -> Trial | PortTrial:
+def _trial_at(trial: UnderwaterTrial | PortTrial, conditions: Mapping[str, float]) -> UnderwaterTrial | PortTrial:
     with error_context("sweep"):
         for key, value in conditions.items():
             trial = trial.changed(key, value)

@@ -40,7 +40,7 @@ _TOTALS = (
 
 
 @dataclass(frozen=True)
-class Trial:
+class UnderwaterTrial:
     """What is flown. Two controllers given the same trial meet the same episodes."""
 
     vehicle: Vehicle
@@ -66,7 +66,7 @@ class Trial:
     def batch_size(self) -> int:
         return _BATCH_SIZE if self.simulator == "builtin" else 1  # Gazebo simulates one vehicle at a time
 
-    def changed(self, key: str, value: float) -> "Trial":
+    def changed(self, key: str, value: float) -> "UnderwaterTrial":
         """A copy with its speed, or one key of its protocol, changed."""
         if key == "speed":
             if not value > 0:
@@ -76,7 +76,7 @@ class Trial:
             raise InputError(f"cannot vary '{key}'; choose speed or one of {', '.join(Protocol.model_fields)}")
         return replace(self, protocol=self.protocol.fitted(self.vehicle).changed(**{key: value}))
 
-    def fly(self, law: Controller, keys: rng.Keys) -> dict[str, Array]:
+    def run(self, law: Controller, keys: rng.Keys) -> dict[str, Array]:
         """The totals of each of those episodes."""
         count = len(keys)
         world = self._world_for(law, count)
@@ -89,7 +89,7 @@ class Trial:
         accumulator = EpisodeTotals(self.vehicle, count, world.dt)
         scores = np.zeros((count, episodes.SCORE_SIZE))
         ending = np.zeros(count)
-        while (running := ending == Ending.FLYING).any():
+        while (running := ending == Ending.RUNNING).any():
             closed_loop.step(reference)
             episodes.score(scores, world.state, reference, world.current, self.vehicle.scales)
             time = world.time

@@ -12,7 +12,7 @@ from matplotlib.patches import Circle, Ellipse
 from auv_core.arrays import Array
 from auv_lab.reports.pages import PAGE_WIDTH
 from auv_sim.port.layout import COS, HALF_LENGTH, HALF_WIDTH, SHIPS, SIN, X, Y
-from auv_sim.port.world import ROOM, TIME, YAW, PortWorld
+from auv_sim.port.world import CLEARANCE, TIME, YAW, PortWorld
 from auv_sim.tasks.episodes import Ending
 
 _EAST_WALL, _NORTH_WALL = 1, 2  # Their rows among a port's boxes.
@@ -27,7 +27,7 @@ class _Moment(NamedTuple):
     ranges: Array
 
 
-class Voyage:
+class EpisodeTrace:
     """Call it with the world after each step. It keeps the first vessel's track, and its moment of least clearance."""
 
     def __init__(self) -> None:
@@ -37,12 +37,12 @@ class Voyage:
     def __call__(self, world: PortWorld) -> None:
         self._world = world
         self._ending = Ending(world.ending[0])
-        self._time = world.voyage[0, TIME]
+        self._time = world.progress[0, TIME]
         position = world.state[0, :2].copy()
         self._track.append(position)
-        clearance = world.voyage[0, ROOM]
+        clearance = world.progress[0, CLEARANCE]
         if self._closest is None or clearance < self._closest.clearance:
-            yaw = world.voyage[0, YAW]
+            yaw = world.progress[0, YAW]
             self._closest = _Moment(clearance, position, yaw, world.boxes[0].copy(), world.ranges[0].copy())
 
     def draw(self, axes: Axes) -> None:
@@ -60,7 +60,7 @@ class Voyage:
         axes.set(xlim=(-east, east), ylim=(-north, north), aspect="equal", title=title, facecolor="aliceblue")
 
 
-def figure_of(episodes: list[Voyage]) -> Figure:
+def episodes_figure(episodes: list[EpisodeTrace]) -> Figure:
     """The episodes side by side."""
     width = min(PAGE_WIDTH, _PANEL_SIZE * len(episodes))
     height = _PANEL_SIZE if len(episodes) == 1 else 4

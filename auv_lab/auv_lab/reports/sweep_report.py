@@ -13,14 +13,14 @@ from auv_core.arrays import Array
 from auv_lab.evaluation.intervals import bracketed
 from auv_lab.evaluation.port import PortTrial
 from auv_lab.evaluation.sweeps import Rows
-from auv_lab.evaluation.underwater import Trial
+from auv_lab.evaluation.underwater import UnderwaterTrial
 from auv_lab.reports import pages
 
 _LOG_AXIS_RATIO = 100  # Values that span two decades get a logarithmic axis.
 _DARK_CELL_PERCENT = 55  # Above this, a cell of the grid is too dark for black text.
 
 
-def write(out: Path, trial: Trial | PortTrial, keys: Sequence[str], rows: Rows) -> list[list[str]]:
+def write_report(out: Path, trial: UnderwaterTrial | PortTrial, keys: Sequence[str], rows: Rows) -> list[list[str]]:
     """Write the page, its picture and its data. Returns the table."""
     data: dict[str, Any] = {"key": keys[0]}
     if len(keys) == 1:

@@ -14,11 +14,11 @@ from auv_lab.evaluation.controllers import MakeController, find_controller
 from auv_lab.evaluation.intervals import bracketed, intervals_of
 from auv_lab.evaluation.port import PortTrial
 from auv_lab.evaluation.sweeps import Rows
-from auv_lab.evaluation.trials import Flight
+from auv_lab.evaluation.trials import Evaluation
 from auv_lab.recipe import load_recipe
 from auv_lab.reports import sweep_report
 from auv_lab.reports.pages import Table
-from auv_lab.reports.port_picture import Voyage, figure_of
+from auv_lab.reports.port_picture import EpisodeTrace, episodes_figure
 from auv_lab.studies import lesy_figures
 from auv_lab.studies.lesy_findings import (
     MUZERO,
@@ -147,12 +147,12 @@ def _sweep_units(vessel: Vessel) -> dict[str, float]:
 
 def _measure(study: Study, trial: PortTrial, controllers: dict[str, MakeController], size: _Size) -> Measurements:
     nominal_trial = replace(trial, episodes=size.nominal_episodes)
-    totals = study.fly([Flight(make, nominal_trial) for make in controllers.values()])
+    totals = study.run([Evaluation(make, nominal_trial) for make in controllers.values()])
     nominal = {label: intervals_of(trial.per_episode(totals[index])) for index, label in enumerate(controllers)}
 
     units = _sweep_units(trial.vehicle)
     swept = {
-        key: sweeps.sweep(trial, controllers, {key: multiples(factors, units[key])}, study.fly)
+        key: sweeps.sweep(trial, controllers, {key: multiples(factors, units[key])}, study.run)
         for key, factors in size.sweep_factors.items()
     }
     grid_axes = {key: multiples(size.grid_factors, units[key]) for key in _GRID_KEYS}
@@ -161,7 +161,7 @@ def _measure(study: Study, trial: PortTrial, controllers: dict[str, MakeControll
         nominal=nominal,
         units=units,
         sweeps=swept,
-        grid=sweeps.sweep(trial, controllers, grid_axes, study.fly),
+        grid=sweeps.sweep(trial, controllers, grid_axes, study.run),
         robust_ranges={
             key: {label: robust_range(swept[key], label, units[key]) for label in controllers} for key in _GRID_KEYS
         },
@@ -169,10 +169,10 @@ def _measure(study: Study, trial: PortTrial, controllers: dict[str, MakeControll
 
 
 def _episodes_figure(trial: PortTrial, make: MakeController) -> Figure:
-    episodes = [Voyage() for _ in range(_PICTURED_EPISODES)]
+    episodes = [EpisodeTrace() for _ in range(_PICTURED_EPISODES)]
     for number, episode in enumerate(episodes):
-        trial.fly(make(1), rng.episode_keys(trial.seed, np.array([number])), episode)
-    return figure_of(episodes)
+        trial.run(make(1), rng.episode_keys(trial.seed, np.array([number])), episode)
+    return episodes_figure(episodes)
 
 
 def _tables(measured: Measurements, findings: list[Finding], corridor: dict[str, Any], size: _Size) -> dict[str, Table]:

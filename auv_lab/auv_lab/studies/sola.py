@@ -13,8 +13,8 @@ from auv_core.vehicle.loading import load_vehicle
 from auv_core.vehicle.underwater import Vehicle
 from auv_lab.evaluation.controllers import find_controller
 from auv_lab.evaluation.intervals import Interval, bracketed, wilson_interval
-from auv_lab.evaluation.trials import Flight, Totals
-from auv_lab.evaluation.underwater import Trial, summarise
+from auv_lab.evaluation.trials import Evaluation, Totals
+from auv_lab.evaluation.underwater import UnderwaterTrial, summarise
 from auv_lab.recipe import load_recipe
 from auv_lab.reports.pages import PAGE_WIDTH, Table
 from auv_lab.studies.sola_published import (
@@ -66,7 +66,7 @@ def reproduce(study: Study) -> None:
     histories = {name: study.history(name) for name in runs}
 
     episodes = _QUICK_TEST_EPISODES if study.quick else TEST_EPISODES
-    trial = Trial(vehicle, load_protocol("paper"), episodes, EVALUATION_SEED + study.seed)
+    trial = UnderwaterTrial(vehicle, load_protocol("paper"), episodes, EVALUATION_SEED + study.seed)
     measured = _evaluate(study, trial, list(runs))
 
     training = {name: {key: history[key] for key in ("updates", "curve")} for name, history in histories.items()}
@@ -101,15 +101,15 @@ def _runs(study: Study, vehicle: Vehicle) -> dict[str, Run]:
     return runs
 
 
-def _evaluate(study: Study, trial: Trial, run_names: list[str]) -> dict[str, Metrics]:
-    flights = {name: Flight(find_controller(name, trial.vehicle), trial) for name in _SHIPPED_CONTROLLERS}
+def _evaluate(study: Study, trial: UnderwaterTrial, run_names: list[str]) -> dict[str, Metrics]:
+    evaluations = {name: Evaluation(find_controller(name, trial.vehicle), trial) for name in _SHIPPED_CONTROLLERS}
     ours = [recipe.name for recipe in _OUR_RECIPES.values()]
     for name in run_names:
         make = find_controller(str(study.policy_path(name)), trial.vehicle)
         protocol = trial.protocol.changed(twist=name not in ours)
-        flights[name] = Flight(make, replace(trial, protocol=protocol))
-    totals = study.fly(list(flights.values()))
-    return {name: _metrics_with_intervals(totals[index]) for index, name in enumerate(flights)}
+        evaluations[name] = Evaluation(make, replace(trial, protocol=protocol))
+    totals = study.run(list(evaluations.values()))
+    return {name: _metrics_with_intervals(totals[index]) for index, name in enumerate(evaluations)}
 
 
 def _metrics_with_intervals(totals: Totals) -> Metrics:

@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 
 from auv_core.errors import InputError
 from auv_core.io import files
-from auv_lab.evaluation.trials import Flight, Totals, fly_all
+from auv_lab.evaluation.trials import Evaluation, Totals, run_all
 from auv_lab.recipe import Recipe
 from auv_lab.reports import pages
-from auv_lab.training.runs import CURVE, POLICY, Run, store
+from auv_lab.training.runs import CURVE, POLICY, Run, write_run_files
 from auv_lab.workers import Workers
 from auv_sac_controller.policy import Policy
 
@@ -41,7 +41,7 @@ class Study:
     workers: Workers
     seed: int = 0
     quick: bool = False
-    say: Callable[[str], None] = lambda _: None
+    log: Callable[[str], None] = lambda _: None
 
     def folder(self, run_name: str) -> Path:
         return self.out / "runs" / run_name
@@ -52,24 +52,24 @@ class Study:
     def train(self, runs: Mapping[str, Run]) -> None:
         """A run that was cut short is begun again, so the result is that of an unbroken study."""
         missing = [name for name, run in runs.items() if not self._has_finished(name, run)]
-        self.say(f"{len(missing)} of {len(runs)} training runs to do")
+        self.log(f"{len(missing)} of {len(runs)} training runs to do")
         for index, contents in self.workers([runs[name] for name in missing]):
-            store(self.folder(missing[index]), contents)
-            self.say(f"trained {missing[index]}")
+            write_run_files(self.folder(missing[index]), contents)
+            self.log(f"trained {missing[index]}")
 
     def history(self, run_name: str) -> History:
         training = Policy(self.policy_path(run_name)).metadata.training
         return training | {"curve": json.loads((self.folder(run_name) / CURVE).read_bytes())}
 
-    def fly(self, flights: Sequence[Flight]) -> dict[int, Totals]:
+    def run(self, evaluations: Sequence[Evaluation]) -> dict[int, Totals]:
         """Each flight's totals, by its index. Only those that the folder lacks are flown, and equal ones only once."""
         folder = self.out / "flights"
         folder.mkdir(parents=True, exist_ok=True)
-        paths = [folder / f"{_digest(flight)}.json" for flight in flights]
-        missing = {path: flight for path, flight in zip(paths, flights, strict=True) if not path.exists()}
-        self.say(f"{len(missing)} of {len(flights)} evaluations to do")
+        paths = [folder / f"{_digest(evaluation)}.json" for evaluation in evaluations]
+        missing = {path: evaluation for path, evaluation in zip(paths, evaluations, strict=True) if not path.exists()}
+        self.log(f"{len(missing)} of {len(evaluations)} evaluations to do")
         missing_paths = list(missing)
-        for index, totals in fly_all(list(missing.values()), self.workers, progress=True):
+        for index, totals in run_all(list(missing.values()), self.workers, progress=True):
             _write_totals(missing_paths[index], totals)
         return {index: _read_totals(path) for index, path in enumerate(paths)}
 
@@ -115,12 +115,12 @@ class Study:
         return True
 
 
-def _digest(flight: Flight) -> str:
+def _digest(evaluation: Evaluation) -> str:
     """A hash of all that decides a flight's result: the law with any policy's content, the vehicle and the episodes.
 
     It names the result's file, so a change here or to a law's name makes existing studies fly everything again.
     """
-    make, trial = flight
+    make, trial = evaluation
     assert isinstance(make, partial), "a study's controllers come from find_controller"
     policies = b"".join(argument.model for argument in make.args if isinstance(argument, Policy))
     settings = (

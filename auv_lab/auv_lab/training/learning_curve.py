@@ -23,7 +23,7 @@ class LearningCurve:
         """Count one step of every vehicle."""
         self.steps += len(reward)
         self._running_returns += reward
-        done = ending != Ending.FLYING
+        done = ending != Ending.RUNNING
         succeeded = ending[done] == Ending.SUCCESS
         self._pending += zip(succeeded.tolist(), self._running_returns[done].tolist(), strict=True)
         self._running_returns[done] = 0.0

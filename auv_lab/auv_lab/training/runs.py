@@ -94,7 +94,7 @@ class Run:
         )
 
 
-def store(out: Path, contents: dict[str, bytes]) -> None:
+def write_run_files(out: Path, contents: dict[str, bytes]) -> None:
     """Write the files that a worker returned. The policy goes last, so a folder that has one holds a whole run."""
     out.mkdir(parents=True, exist_ok=True)
     for name in sorted(contents, key=lambda name: name == POLICY):

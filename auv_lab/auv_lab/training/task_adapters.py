@@ -57,9 +57,9 @@ class WaypointAdapter:
         """The observation, followed by what only critics may know."""
         parts: list[Any] = [self.task.observe()]
         if self._recipe.privileged != "none":
-            parts.append(self.task.truth())
+            parts.append(self.task.privileged_observations())
         if self._recipe.privileged == "all":
-            parts.append(self.task.whole_state())
+            parts.append(self.task.true_features())
         return np.concatenate(parts, axis=1)
 
     def export(self, learner: Learner, path: Path, history: dict[str, Any]) -> Policy:
@@ -103,7 +103,7 @@ class PortAdapter:
         observation = self.task.observe()
         if self._recipe.privileged == "none":
             return observation
-        return np.concatenate([observation, self.task.truth()], axis=1)
+        return np.concatenate([observation, self.task.privileged_observations()], axis=1)
 
     def export(self, learner: Learner, path: Path, history: dict[str, Any]) -> Policy:
         vessel = self._vessel

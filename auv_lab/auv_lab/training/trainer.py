@@ -56,7 +56,7 @@ class Trainer:
         problem = Problem(
             observation_size=self._task.observe().shape[1],
             state_size=self._state.shape[1],
-            action_size=self._task.actions,
+            action_size=self._task.action_size,
             discount=self._adapter.discount,
             device=device,
         )
@@ -139,7 +139,7 @@ class Trainer:
         action = self.learner.sample_action(self._state)
         reward, ending = self._task.step(cast(Array, action))
         next_state = self._adapter.state()
-        done = ending != Ending.FLYING
+        done = ending != Ending.RUNNING
         terminated = (ending[:, None] == self._task.terminal).any(1)
         scaled_reward = reward / self._adapter.reward_unit
         self.learner.store(Transition(self._state, action, scaled_reward, next_state, done, terminated))

@@ -12,7 +12,7 @@ from rclpy.parameter import Parameter
 from auv_core.errors import InputError, error_context
 from auv_core.estimation.odometry import OdometryGate, TwistFrame
 from auv_core.io import files
-from auv_core.settings import Description, Settings, describe, setting
+from auv_core.settings import ParameterDescription, Settings, describe, setting
 from auv_runtime.ros.state_store import StateStore
 
 Apply = Callable[[], None]
@@ -57,8 +57,8 @@ class Parameters(Generic[SettingsT]):
         self._is_configured = is_configured
         self._pending: tuple[SettingsT, Apply] | None = None
         descriptions = describe(settings_class)
-        self._not_live = {description.name for description in descriptions if not description.live}
-        declared = _values_of(_declare(node, description) for description in descriptions)
+        self._not_live = {parameter.name for parameter in descriptions if not parameter.live}
+        declared = _values_of(_declare(node, parameter) for parameter in descriptions)
         given = {name: value for name, value in declared.items() if value is not None}  # ROS reads [] as no value
         with error_context(f"parameters of {node.get_name()}"):
             self.values = files.validate(settings_class, given)
@@ -121,15 +121,15 @@ def _values_of(parameters: Iterable[Parameter]) -> dict[str, Any]:
     return {parameter.name: plain(parameter.value) for parameter in parameters}
 
 
-def _declare(node: Node, description: Description) -> Parameter:
+def _declare(node: Node, parameter: ParameterDescription) -> Parameter:
     """Typing is left to the settings class, which takes 50 for 50.0 and [1, 0] for [1.0, 0.0]."""
-    constraints = [description.kind]
-    if description.allowed:
-        constraints.append(description.allowed)
-    if not description.live:
+    constraints = [parameter.ros_type]
+    if parameter.allowed:
+        constraints.append(parameter.allowed)
+    if not parameter.live:
         constraints.append("not live")
-    text = f"{description.text} [{description.unit}]" if description.unit else description.text
+    text = f"{parameter.description} [{parameter.unit}]" if parameter.unit else parameter.description
     descriptor = ParameterDescriptor(
         description=text, additional_constraints=", ".join(constraints), dynamic_typing=True
     )
-    return node.declare_parameter(description.name, description.default, descriptor)
+    return node.declare_parameter(parameter.name, parameter.default, descriptor)

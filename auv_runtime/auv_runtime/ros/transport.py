@@ -14,7 +14,8 @@ from enum import Enum, auto
 from pathlib import Path
 
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
-_PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")  # from Kilted on; in Jazzy
+_PROFILE = "FASTDDS_DEFAULT_PROFILES_FILE"
+_PROFILE_BEFORE_VERSION_3 = "FASTRTPS_DEFAULT_PROFILES_FILE"  # Jazzy reads only this one, and Kilted warns of it
 _LOOPBACK_PROFILE = str(Path(__file__).with_name("loopback.xml"))
 
 
@@ -49,7 +50,9 @@ def without_shared_memory() -> Iterator[None]:
     if _profile is not _Profile.LOOPBACK or not _wants_plain_loopback():
         yield
         return
-    os.environ.update(dict.fromkeys(_PROFILE_VARIABLES, _LOOPBACK_PROFILE))
+    os.environ[_PROFILE] = _LOOPBACK_PROFILE
+    if "/libfastdds" not in Path("/proc/self/maps").read_text():  # the library's name from version 3 on
+        os.environ[_PROFILE_BEFORE_VERSION_3] = _LOOPBACK_PROFILE
     os.environ[_RANGE] = "SYSTEM_DEFAULT"
     try:
         yield
@@ -61,7 +64,7 @@ def _wants_plain_loopback() -> bool:
     """Whether the environment asks Fast DDS for LOCALHOST, and for nothing that our profile would override."""
     from rclpy.utilities import get_rmw_implementation_identifier  # here, as commands with no ROS import this module
 
-    profiles = {os.environ.get(name) or _LOOPBACK_PROFILE for name in _PROFILE_VARIABLES}
+    profiles = {os.environ.get(name) or _LOOPBACK_PROFILE for name in (_PROFILE, _PROFILE_BEFORE_VERSION_3)}
     return (
         os.environ.get(_RANGE) == "LOCALHOST"
         and not os.environ.get("ROS_STATIC_PEERS")

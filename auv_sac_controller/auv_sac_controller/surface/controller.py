@@ -47,11 +47,11 @@ class VesselLaw:
     def reset(self) -> None:
         """Its only memory is the vessel's measured response, which stays valid while another law is in control."""
 
-    def see(self, ranges: Array) -> None:
+    def set_ranges(self, ranges: Array) -> None:
         self._ranges = ranges
 
     def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
-        self._observations.feel(state, applied, dt)
+        self._observations.update_response(state, applied, dt)
         goals = ends_of(reference)[:, :2]
         to_goal = goals - state[:, POSITION : POSITION + 2]
         is_near = np.hypot(to_goal[:, 0], to_goal[:, 1]) < self._stopping_radius

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from auv_core.arrays import Array
+from auv_core.state import YAW_RATE
 from auv_core.surface.vessel import Vessel
 from auv_sim.port.protocol import load_port_protocol
-from auv_sim.port.world import DRAG, MASS, SURGE, TURN_RATE, YAW_RATE, PortWorld
+from auv_sim.port.world import DRAG, MASS, SURGE, TURN_RATE, PortWorld
 from auv_sim.scenes.base import RangeScan, Scene
 from auv_sim.scenes.settings import UNDERWATER_PARAMETERS, VESSEL_PARAMETERS, SceneSettings
 from auv_sim.tasks.episodes import Ending

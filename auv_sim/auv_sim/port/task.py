@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from auv_core.arrays import Array, Mask, Observations
+from auv_core.state import YAW_RATE
 from auv_core.surface import observations
 from auv_core.surface.vessel import Vessel
 from auv_sim import rng
 from auv_sim.closed_loop import steps_per_decision, whole_period
 from auv_sim.port.protocol import PortProtocol
-from auv_sim.port.world import DISTANCE, DRAG, MASS, ROOM, SURGE, TURN_RATE, YAW_RATE, PortWorld
+from auv_sim.port.world import CLEARANCE, DISTANCE, DRAG, MASS, SURGE, TURN_RATE, PortWorld
 from auv_sim.tasks.episodes import Ending
 from auv_sim.tasks.waypoint_task import Outcome
 
@@ -29,8 +30,8 @@ _TRAINING_SEEDS = 2**64  # added to a training seed; no evaluation has such a se
 
 def reward(world: PortWorld, distance_before: Array, seconds: float) -> Array:
     """The progress in the last `seconds`, less the costs of time, proximity and turning, plus that of any ending."""
-    progress = distance_before - world.voyage[:, DISTANCE]
-    proximity = np.maximum(1.0 - world.voyage[:, ROOM] / _SAFE_CLEARANCE, 0.0)
+    progress = distance_before - world.progress[:, DISTANCE]
+    proximity = np.maximum(1.0 - world.progress[:, CLEARANCE] / _SAFE_CLEARANCE, 0.0)
     turning = np.minimum(np.abs(world.state[:, YAW_RATE]) / _YAW_RATE_UNIT, _MAX_COSTED_YAW_RATE)
     total = progress - seconds * (_TIME_COST + _PROXIMITY_COST * proximity**2 + turning**2)
 
@@ -59,7 +60,7 @@ class PortTask:
         period: float | None = None,
     ) -> None:
         self._observations = observations.VesselObservations(vessel, count, features, vessel.range)
-        self.actions = vessel.actuator_count
+        self.action_size = vessel.actuator_count
         self.world = PortWorld(vessel, protocol, count)
         self.period = whole_period(period or vessel.policy_period, self.world.dt)
         self._ticks = steps_per_decision(self.period, self.world.dt)
@@ -73,13 +74,13 @@ class PortTask:
     def restart(self, rows: Mask) -> None:
         """Begin new episodes in those rows."""
         self.world.reset(rows, self._keys.take(rows))
-        self._observations.forget(rows)
+        self._observations.reset(rows)
 
     def observe(self) -> Observations:
         """What the policy sees."""
         return self._observations(self.world.state, self.world.goal, self.world.ranges)
 
-    def truth(self) -> Observations:
+    def privileged_observations(self) -> Observations:
         """How each vessel differs from its file, as the logarithms of three ratios, for a critic."""
         vessel, hull = self.world.vessel, self.world.hull
         mass_ratio = hull[:, MASS] / vessel.mass
@@ -89,8 +90,8 @@ class PortTask:
 
     def step(self, action: Array) -> Outcome:
         world = self.world
-        distance_before = world.voyage[:, DISTANCE].copy()
+        distance_before = world.progress[:, DISTANCE].copy()
         command = world.vessel.from_fraction(np.clip(action, -1.0, 1.0, dtype=float))
         world.step(command, self._ticks)
-        self._observations.feel(world.state, command, self.period)
+        self._observations.update_response(world.state, command, self.period)
         return Outcome(reward(world, distance_before, self.period), world.ending.astype(float))

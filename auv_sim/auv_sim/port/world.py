@@ -12,7 +12,7 @@ import numpy as np
 from auv_core.arrays import Array, Mask
 from auv_core.frames import set_quat
 from auv_core.kernel import Row, Rows, jitable, kernel
-from auv_core.state import ATTITUDE, POSITION, RATE, STATE_SIZE, VELOCITY
+from auv_core.state import ATTITUDE, POSITION, STATE_SIZE, VELOCITY, YAW_RATE
 from auv_core.surface.vessel import PROPELLER, RUDDER, RUDDER_UNIT, Vessel
 from auv_sim import rng
 from auv_sim.port.generator import draw_ports
@@ -23,13 +23,12 @@ from auv_sim.tasks.episodes import Ending
 
 # The entries of a state row that a vessel moves by.
 SURGE = VELOCITY
-YAW_RATE = RATE + 2
 
 # A row of `PortWorld.voyage`: how one episode stands.
 YAW = 0  # rad, not wrapped
 TIME = 1  # s
 DISTANCE = 2  # m to the goal
-ROOM = 3  # m of clearance between the hull and the nearest solid thing
+CLEARANCE = 3  # m of clearance between the hull and the nearest solid thing
 PATH_LENGTH = 4  # m
 _VOYAGE_SIZE = 5
 
@@ -39,7 +38,7 @@ MASS, TURN_RATE, DRAG = range(3)
 _TIME_ROUNDING = 1e-6  # s; the time is a sum of steps, whose rounding must not make an episode one step too long
 
 # Kernels take the endings as plain integers.
-_RUNNING = int(Ending.FLYING)
+_RUNNING = int(Ending.RUNNING)
 _SUCCESS = int(Ending.SUCCESS)
 _COLLISION = int(Ending.COLLISION)
 _TIMEOUT = int(Ending.TIMEOUT)
@@ -51,7 +50,7 @@ class PortWorld:
         self.protocol = protocol
         self.dt = vessel.odometry_period
         self.state = np.zeros((count, STATE_SIZE))  # it is the odometry too, as the paper has no noise
-        self.voyage = np.zeros((count, _VOYAGE_SIZE))
+        self.progress = np.zeros((count, _VOYAGE_SIZE))
         self.goal = np.zeros((count, 2))
         self.hull = np.zeros((count, 3))  # it may be changed at any time
         self.ending = np.zeros(count, dtype=np.int64)
@@ -72,9 +71,9 @@ class PortWorld:
         self.goal[rows] = ports.goals
         self.state[rows] = 0.0
         self.state[rows, POSITION : POSITION + 2] = ports.starts
-        self.voyage[rows] = 0.0
-        self.voyage[rows, YAW] = ports.start_yaws
-        self.ending[rows] = Ending.FLYING
+        self.progress[rows] = 0.0
+        self.progress[rows, YAW] = ports.start_yaws
+        self.ending[rows] = Ending.RUNNING
 
         sampler = rng.Sampler(keys, rng.EPISODE)
         self.hull[rows, MASS] = _log_uniform(sampler, self.protocol.mass, self.vessel.mass)
@@ -87,13 +86,13 @@ class PortWorld:
     def step(self, command: Array, ticks: int = 1, rows: Mask | None = None) -> None:
         """Advance those rows, or all that have not ended. Each stops at the tick that ends its episode."""
         if rows is None:
-            rows = self.ending == Ending.FLYING
+            rows = self.ending == Ending.RUNNING
         self._advance(rows, np.ascontiguousarray(self.vessel.limit(command), dtype=float), ticks, self.dt)
 
     def _advance(self, rows: Mask, command: Array, ticks: int, dt: float) -> None:
         _simulate(
             self.state,
-            self.voyage,
+            self.progress,
             self.ending,
             self.boxes,
             self.loops,
@@ -107,7 +106,7 @@ class PortWorld:
             ticks,
             dt,
         )
-        self._sensor.read(rows, self.state, self.voyage[:, YAW], self.boxes)
+        self._sensor.read(rows, self.state, self.progress[:, YAW], self.boxes)
 
 
 def _log_uniform(sampler: rng.Sampler, span: tuple[float, float] | None, default: float) -> Array | float:
@@ -119,17 +118,17 @@ def _log_uniform(sampler: rng.Sampler, span: tuple[float, float] | None, default
 
 
 @jitable
-def _move_vessel(state: Row, voyage: Row, hull: Row, command: Row, dt: float) -> None:
+def _move_vessel(state: Row, progress: Row, hull: Row, command: Row, dt: float) -> None:
     # Drag is taken implicitly, so that no mass makes it overshoot.
     speed_without_drag = state[SURGE] + dt * command[PROPELLER] / hull[MASS]
     speed = speed_without_drag / (1.0 + dt * hull[DRAG] * abs(state[SURGE]) / hull[MASS])
     state[SURGE] = speed
     state[YAW_RATE] += dt * command[RUDDER] * hull[TURN_RATE] * RUDDER_UNIT
-    state[POSITION] += dt * speed * math.cos(voyage[YAW])
-    state[POSITION + 1] += dt * speed * math.sin(voyage[YAW])
-    voyage[YAW] += dt * state[YAW_RATE]
-    voyage[TIME] += dt
-    voyage[PATH_LENGTH] += dt * abs(speed)
+    state[POSITION] += dt * speed * math.cos(progress[YAW])
+    state[POSITION + 1] += dt * speed * math.sin(progress[YAW])
+    progress[YAW] += dt * state[YAW_RATE]
+    progress[TIME] += dt
+    progress[PATH_LENGTH] += dt * abs(speed)
 
 
 @kernel(outputs=4, on_board=False)
@@ -152,24 +151,24 @@ def _simulate(
     for i in range(len(states)):
         if not rows[i]:
             continue
-        state, voyage, boxes = states[i], voyages[i], ports[i]
+        state, progress, boxes = states[i], voyages[i], ports[i]
         for _ in range(ticks):
-            _move_vessel(state, voyage, hulls[i], commands[i], dt)
-            move_ships(boxes, loops[i], voyage[TIME])
+            _move_vessel(state, progress, hulls[i], commands[i], dt)
+            move_ships(boxes, loops[i], progress[TIME])
             x, y = state[POSITION], state[POSITION + 1]
-            voyage[ROOM] = clearance(boxes, 0, BOX_COUNT, x, y) - hull_radius
-            voyage[DISTANCE] = math.hypot(goals[i, 0] - x, goals[i, 1] - y)
+            progress[CLEARANCE] = clearance(boxes, 0, BOX_COUNT, x, y) - hull_radius
+            progress[DISTANCE] = math.hypot(goals[i, 0] - x, goals[i, 1] - y)
 
             # A very light vessel can pass through a wall within one tick.
             beyond_walls = abs(x) > boxes[EAST_WALL, X] or abs(y) > boxes[NORTH_WALL, Y]
-            if voyage[ROOM] <= 0.0 or beyond_walls:
+            if progress[CLEARANCE] <= 0.0 or beyond_walls:
                 endings[i] = _COLLISION
-            elif voyage[DISTANCE] < goal_radius:
+            elif progress[DISTANCE] < goal_radius:
                 endings[i] = _SUCCESS
-            elif voyage[TIME] > duration - _TIME_ROUNDING:
+            elif progress[TIME] > duration - _TIME_ROUNDING:
                 endings[i] = _TIMEOUT
             else:
                 endings[i] = _RUNNING
             if endings[i] != _RUNNING:
                 break
-        set_quat(state, ATTITUDE, (0.0, 0.0, math.sin(voyage[YAW] / 2), math.cos(voyage[YAW] / 2)))
+        set_quat(state, ATTITUDE, (0.0, 0.0, math.sin(progress[YAW] / 2), math.cos(progress[YAW] / 2)))

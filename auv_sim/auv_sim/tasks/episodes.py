@@ -35,7 +35,7 @@ _TINY_SPEED = 1e-9  # m/s; keeps a desired speed of 0 from being divided by
 
 
 class Ending(IntEnum):
-    FLYING = 0  # it has not ended
+    RUNNING = 0  # it has not ended
     SUCCESS = 1
     COLLISION = 2
     TIMEOUT = 3
@@ -86,7 +86,7 @@ def endings(protocol: Protocol, state: Array, scores: Array, time: Array) -> Arr
     z = state[:, POSITION + 2]
     within_limits = (z >= lowest) & (z <= highest)  # a NaN is not
 
-    ending = np.full(len(state), int(Ending.FLYING))
+    ending = np.full(len(state), int(Ending.RUNNING))
     ending[out_of_time] = Ending.TIMEOUT
     ending[arrived & out_of_time if protocol.station else arrived] = Ending.SUCCESS
     ending[~within_limits] = Ending.COLLISION

@@ -71,7 +71,7 @@ class MissionTask(WaypointTask):
         # A random leg never runs exactly across the x axis, so comparing x is enough to tell it from a hold.
         is_hold = starts_of(self.reference)[:, 0] == ends_of(self.reference)[:, 0]
         arrived = ~is_hold & (self.scores[:, episodes.DISTANCE] < _ARRIVAL_RADIUS * length_scale)
-        ending = np.full(len(time), int(Ending.FLYING))
+        ending = np.full(len(time), int(Ending.RUNNING))
         ending[lost | (time >= self._leg_deadlines)] = Ending.TIMEOUT
         ending[arrived] = Ending.SUCCESS
         return ending

@@ -64,7 +64,7 @@ class WaypointTask:
     ) -> None:
         self.vehicle = vehicle
         self.speed = speed
-        self.actions = vehicle.thrusters
+        self.action_size = vehicle.thrusters
         self.world = World(vehicle, protocol.fitted(vehicle), count, vehicle.odometry_period)
         self.period = whole_period(period or vehicle.policy_period, self.world.dt)
         self.reference = np.zeros((count, REFERENCE_SIZE))
@@ -93,13 +93,13 @@ class WaypointTask:
         """What the policy sees."""
         return self._features(self._loop.law_input, self.reference, self._closed_loop.thrust)
 
-    def whole_state(self) -> Observations:
+    def true_features(self) -> Observations:
         """The default features of the true state, for the critic of a policy that sees little."""
         estimate = np.zeros((len(self.reference), ESTIMATE_SIZE))
         estimate[:, :STATE_SIZE] = self.world.state
         return self._default_features(estimate, self.reference, self._closed_loop.thrust)
 
-    def truth(self) -> Observations:
+    def privileged_observations(self) -> Observations:
         """What the simulator knows and the policy does not, for a critic."""
         return privileged_observations(self.vehicle, self.world, self.scores)
 

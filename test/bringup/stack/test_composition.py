@@ -44,5 +44,5 @@ def test_a_controller_that_does_not_suit_the_vehicle_is_refused(vehicle, option,
 
 
 def test_the_supervisor_stops_first_and_the_recorder_last():
-    nodes = Stack("rexrov2", "pid", parameters={"recording": "here"}, watched=True).nodes
+    nodes = Stack("rexrov2", "pid", parameters={"recording": "here"}, with_viewer=True).nodes
     assert (nodes[0], nodes[-1]) == ("supervisor", "recorder") and "viewer" in nodes

@@ -53,7 +53,7 @@ def run(loop, intervals, speed=0.0):
     for time, dt in zip(np.cumsum(intervals), intervals, strict=True):
         loop.observe(pose_at(speed * time), IDLE, dt)
         commands.append(loop.act(REFERENCE, IDLE)[0, 0])
-        loop.review(IDLE)
+        loop.detect_faults(IDLE)
     return commands
 
 
@@ -121,7 +121,7 @@ def test_restart_moves_only_those_vehicles_estimates_and_the_next_act_decides(re
     assert (loop.act(REFERENCE, idle) == 2).all()
 
 
-def test_rest_resets_the_law(rexrov):
+def test_idle_resets_the_law(rexrov):
     law = RecordingLaw()
-    ControlLoop(rexrov, law).rest()
+    ControlLoop(rexrov, law).idle()
     assert law.resets == 1

@@ -62,7 +62,7 @@ def test_a_position_jump_is_passed_on_gradually_and_is_not_taken_for_motion(rexr
     jumped = run_filter(rexrov, world_of(rexrov, **CALM), 10.2, lambda step, row: row + jump if step >= 100 else row)
     np.testing.assert_allclose(jumped.estimates[:, VELOCITY:], steady.estimates[:, VELOCITY:], atol=2e-3)
     np.testing.assert_allclose(
-        jumped.state_filter.anchored_position[0], (jumped.truth[-1] + jump)[POSITIONS], atol=0.01
+        jumped.state_filter.corrected_position[0], (jumped.truth[-1] + jump)[POSITIONS], atol=0.01
     )
     assert np.abs(np.diff(jumped.estimates[:, POSITION])).max() < 0.3
 

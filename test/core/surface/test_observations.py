@@ -37,9 +37,9 @@ def test_the_response_is_the_measured_acceleration_over_the_files_until_it_is_re
     def response():
         return np.exp(observations(state, GOAL, np.ones((1, VESSEL.rays)))[0, -2:])
 
-    observations.feel(state, VESSEL.forward_limit[None], 1.0)
+    observations.update_response(state, VESSEL.forward_limit[None], 1.0)
     assert response() == pytest.approx([2.0, 0.5], rel=1e-3)
-    observations.forget(np.array([True]))
+    observations.reset(np.array([True]))
     assert response() == pytest.approx([1.0, 1.0])
 
 

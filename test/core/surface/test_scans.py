@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from auv_core.errors import InputError
-from auv_core.surface.scans import rays_of
+from auv_core.surface.scans import scan_to_rays
 
 
 def test_a_fine_clockwise_scan_gives_the_nearest_reading_about_each_ray():
@@ -12,7 +12,7 @@ def test_a_fine_clockwise_scan_gives_the_nearest_reading_about_each_ray():
     readings = np.where(np.abs(angles - math.radians(80)) < 0.01, 12.0, math.inf)
     readings[::7], readings[3::7] = math.nan, 0.0
     expected = np.where(np.arange(45) == 10, 12.0, 150.0)
-    assert rays_of(readings, angles[0], angles[1] - angles[0], (0.5, 200.0), 45, 150.0) == pytest.approx(expected)
+    assert scan_to_rays(readings, angles[0], angles[1] - angles[0], (0.5, 200.0), 45, 150.0) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -26,4 +26,4 @@ def test_a_fine_clockwise_scan_gives_the_nearest_reading_about_each_ray():
 )
 def test_a_scan_that_does_not_see_enough_is_refused(count, step, reach, cause):
     with pytest.raises(InputError, match=cause):
-        rays_of([20.0] * count, 0.0, math.radians(step), (0.5, reach), 45, 150.0)
+        scan_to_rays([20.0] * count, 0.0, math.radians(step), (0.5, reach), 45, 150.0)

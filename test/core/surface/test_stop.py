@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from auv_core.state import YAW_RATE
 from auv_core.surface.stop import Stop
-from auv_sim.port.world import SURGE, YAW_RATE
+from auv_sim.port.world import SURGE
 from support.ports import OPEN, VESSEL, port_world
 
 

@@ -18,7 +18,7 @@ from support.files import edited_vehicle, sample, write
 )
 def test_other_stacks_matrices_are_imported(tmp_path, name, base, thrusters, lacking):
     vehicle = load_vehicle(edited_vehicle(tmp_path, base, thrusters=None, allocation=str(sample(name))))
-    assert (vehicle.thrusters, capabilities.lacking(vehicle)) == (thrusters, lacking)
+    assert (vehicle.thrusters, capabilities.uncontrolled_axes(vehicle)) == (thrusters, lacking)
 
 
 def test_the_t200_table_gives_newtons_pwm_and_watts(tmp_path):

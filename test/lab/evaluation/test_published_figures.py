@@ -7,14 +7,16 @@ import pytest
 from auv_lab.evaluation.controllers import find_controller
 from auv_lab.evaluation.port import PortTrial
 from auv_lab.evaluation.trials import evaluate
-from auv_lab.evaluation.underwater import Trial
+from auv_lab.evaluation.underwater import UnderwaterTrial
 from auv_sim.port.protocol import PortProtocol
 from auv_sim.protocol import load_protocol
 from support.ports import VESSEL
 
 
 def measured(vehicle, controller, protocol="paper", episodes=2000, speed=math.inf):
-    return evaluate(find_controller(controller, vehicle), Trial(vehicle, load_protocol(protocol), episodes, 11, speed))
+    return evaluate(
+        find_controller(controller, vehicle), UnderwaterTrial(vehicle, load_protocol(protocol), episodes, 11, speed)
+    )
 
 
 def test_the_papers_pid_gives_the_papers_figures(rexrov):

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from auv_core import frames
+from auv_core.control.loop import ControlLoop
 from auv_core.guidance.reference import Leg
 from auv_core.observations.builder import Features
 from auv_core.state import STATE_SIZE
 from auv_lab.evaluation.controllers import find_controller
 from auv_lab.evaluation.trials import evaluate
-from auv_lab.evaluation.underwater import Trial
+from auv_lab.evaluation.underwater import UnderwaterTrial
 from auv_lab.recipe import load_recipe
 from auv_lab.training.trainer import Trainer
 from auv_sac_controller.controller import PolicyLaw
@@ -41,7 +42,7 @@ def test_the_four_state_vectors_are_the_papers(rexrov):
 
 
 def test_the_papers_policy_samples_and_runs_in_the_sac_node(rexrov, tmp_path):
-    from auv_bringup.simulation.ros_evaluation import fly_episodes
+    from auv_bringup.simulation.ros_evaluation import run_episodes
 
     trainer = Trainer(rexrov, load_recipe("sola-23").model_copy(update={"warm_up": 300}))
     trainer.advance()
@@ -51,23 +52,28 @@ def test_the_papers_policy_samples_and_runs_in_the_sac_node(rexrov, tmp_path):
     assert (law.period, law.filtered) == (0.1, False)
     assert np.abs(law.act(state(), LEG, idle, 0.1) - law.act(state(), LEG, idle, 0.1)).max() > 100
     short = write(tmp_path, "short.yaml", "duration: 8")
-    trial = Trial(rexrov, load_protocol(short), 1)
-    watched, free = (
-        fly_episodes(trial, "rexrov2", str(policy.path), str(short), "", ["-p", f"watch_conduct:={watch}"])
+    trial = UnderwaterTrial(rexrov, load_protocol(short), 1)
+    with_viewer, free = (
+        run_episodes(trial, "rexrov2", str(policy.path), str(short), "", ["-p", f"watch_conduct:={watch}"])
         for watch in ("true", "false")
     )
-    assert watched["ending"] == Ending.FALLBACK and free["ending"] == Ending.TIMEOUT and free["energy"] > 4
+    assert with_viewer["ending"] == Ending.FALLBACK and free["ending"] == Ending.TIMEOUT and free["energy"] > 4
 
 
 @pytest.mark.parametrize(("name", "min_success_rate"), [("sac-compass", 0.995), ("sac-four-values", 0.95)])
 def test_a_shipped_small_policy_succeeds_on_odometry_with_no_twist(rexrov, name, min_success_rate):
-    trial = Trial(rexrov, load_protocol("paper").changed(twist=False), 1000, 11)
+    trial = UnderwaterTrial(rexrov, load_protocol("paper").changed(twist=False), 1000, 11)
     assert evaluate(find_controller(name, rexrov), trial)["success_rate"] >= min_success_rate
 
 
 def thrusts(rexrov, name, states, applied=0.0):
-    law = find_controller(name, rexrov)(1)
-    return np.array([law.act(row[:, :STATE_SIZE], LEG, np.full((1, 6), applied), 0.2) for row in states])
+    loop = ControlLoop(rexrov, find_controller(name, rexrov)(1), monitored=False)
+    applied = np.full((1, 6), applied)
+    answers = []
+    for row in states:
+        loop.observe(row[:, :STATE_SIZE], applied, 0.2)
+        answers.append(loop.act(LEG, applied))
+    return np.array(answers)
 
 
 def test_the_compass_policy_reads_neither_twist_nor_roll_nor_pitch(rexrov):

@@ -3,8 +3,8 @@ import pytest
 from auv_core.vehicle.loading import load_any_vehicle
 from auv_lab.evaluation.controllers import find_controller
 from auv_lab.evaluation.port import PortTrial
-from auv_lab.evaluation.trials import Flight
-from auv_lab.evaluation.underwater import Trial
+from auv_lab.evaluation.trials import Evaluation
+from auv_lab.evaluation.underwater import UnderwaterTrial
 from auv_lab.studies.study import Study
 from auv_lab.workers import in_process
 from auv_sim.port.protocol import load_port_protocol
@@ -28,8 +28,8 @@ def test_a_result_is_found_under_the_name_that_release_0_2_gave_it(tmp_path, veh
     if vehicle_name == "port-vessel":
         trial = PortTrial(vehicle, load_port_protocol("paper"), 2)
     else:
-        trial = Trial(vehicle, load_protocol("paper"), 2)
+        trial = UnderwaterTrial(vehicle, load_protocol("paper"), 2)
     (tmp_path / "flights").mkdir()
     write(tmp_path / "flights", f"{digest}.json", '{"ending": [-1, -1]}')
-    totals = Study(tmp_path, in_process).fly([Flight(find_controller(str(controller), vehicle), trial)])
+    totals = Study(tmp_path, in_process).run([Evaluation(find_controller(str(controller), vehicle), trial)])
     assert totals[0]["ending"].tolist() == [-1, -1]

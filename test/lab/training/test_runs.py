@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from auv_lab.training.runs import CHECKPOINT, CURVE, LOSSES, POLICY, Run, store
+from auv_lab.training.runs import CHECKPOINT, CURVE, LOSSES, POLICY, Run, write_run_files
 from auv_lab.training.trainer import Trainer
 from support.training import tiny_setup
 
@@ -37,7 +37,7 @@ def test_a_resumed_job_returns_the_earlier_losses_too_with_only_the_checkpoint_t
     assert set(first) == {CHECKPOINT, POLICY, CURVE, LOSSES}
     second = Run(vehicle, None, updates=220, checkpoint=(tmp_path / "absent", first[CHECKPOINT]))()
     assert second[LOSSES].startswith(first[LOSSES])
-    store(tmp_path, second)
+    write_run_files(tmp_path, second)
     assert [row["updates"] for row in read_losses(tmp_path)] == ["100", "130", "200", "220"]
 
 

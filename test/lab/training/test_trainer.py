@@ -4,7 +4,7 @@ import torch
 
 from auv_core.errors import InputError
 from auv_lab.evaluation.trials import evaluate
-from auv_lab.evaluation.underwater import Trial
+from auv_lab.evaluation.underwater import UnderwaterTrial
 from auv_lab.recipe import load_recipe
 from auv_lab.training.trainer import Trainer
 from auv_sac_controller.controller import PolicyLaw
@@ -27,7 +27,9 @@ def weights(trainer):
 
 def test_it_learns_to_reach_the_papers_goals(rexrov, tmp_path):
     policy = trained(rexrov, 2000).export(tmp_path / "policy.onnx")
-    metrics = evaluate(lambda count: PolicyLaw(rexrov, policy, count), Trial(rexrov, load_protocol("paper"), 100))
+    metrics = evaluate(
+        lambda count: PolicyLaw(rexrov, policy, count), UnderwaterTrial(rexrov, load_protocol("paper"), 100)
+    )
     assert metrics["success_rate"] >= 0.99 and metrics["mean_steps"] < 200 and metrics["mean_deviation"] < 1.5
 
 

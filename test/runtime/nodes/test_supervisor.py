@@ -126,7 +126,7 @@ def test_control_resumes_at_once_when_the_clock_goes_back(composed):
     rig = composed()
     result = rig.send((25, 0, -20))
     rig.wait(12)
-    rig.simulator._steps, rig.simulator._heard[:], seen = 0, 0, len(rig.commands)
+    rig.simulator._steps, rig.simulator._last_command_step[:], seen = 0, 0, len(rig.commands)
     rig.wait(0.5)
     after = [each for each in rig.commands[seen:] if conversions.seconds(each.header.stamp) < 5]
     assert len(after) >= 4 and all(each.source == "sac" and any(each.thrust) for each in after)

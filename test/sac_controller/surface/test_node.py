@@ -9,7 +9,7 @@ from std_msgs.msg import Float64
 from auv_bringup.simulation.port_flight import goal_of
 from auv_core.errors import InputError
 from auv_core.guidance.reference import Leg
-from auv_core.state import RATE, VELOCITY
+from auv_core.state import VELOCITY, YAW_RATE
 from auv_core.surface.stop import Stop
 from auv_core.vehicle.loading import load_any_vehicle
 from auv_runtime.ros.qos import RELIABLE
@@ -26,7 +26,7 @@ def under_way(composed, controller="sac", **parameters):
 
 
 def at_rest(run):
-    return run.wait(60, lambda: np.abs(run.simulator.world.state[0, [VELOCITY, RATE + 2]]).max() < 0.01)
+    return run.wait(60, lambda: np.abs(run.simulator.world.state[0, [VELOCITY, YAW_RATE]]).max() < 0.01)
 
 
 def test_it_reaches_the_goal_by_thrust_and_rudder_with_mass_and_turn_rate_changed_on_the_way(composed):
@@ -34,11 +34,11 @@ def test_it_reaches_the_goal_by_thrust_and_rudder_with_mass_and_turn_rate_change
     rudder, world = [], run.simulator.world
     run.client.create_subscription(Float64, "rudder", lambda angle: rudder.append(angle.data), RELIABLE)
     run.change("simulator", vessel_mass=350000.0, turn_rate=140.0)
-    before, applied = world.state[0, [VELOCITY, RATE + 2]], []
+    before, applied = world.state[0, [VELOCITY, YAW_RATE]], []
     run.simulator.on_step = lambda: applied.append(run.simulator.thrust[0].copy())
     run.wait(4)
     gained = 0.2 * np.sum(applied, axis=0) * [1 / 350000, 0.14]
-    assert world.state[0, [VELOCITY, RATE + 2]] - before == pytest.approx(gained) and gained.all()
+    assert world.state[0, [VELOCITY, YAW_RATE]] - before == pytest.approx(gained) and gained.all()
 
     assert run.outcome(result, 200).reached == 1 and run.supervision.fallbacks == 0
     assert at_rest(run) and math.dist(run.position[:2], world.goal[0]) < 40 and not run.simulator.scene.problem

@@ -8,7 +8,7 @@ from auv_core.errors import InputError
 from auv_core.vehicle.loading import load_vehicle
 from auv_lab.evaluation.controllers import find_controller
 from auv_lab.evaluation.trials import evaluate
-from auv_lab.evaluation.underwater import Trial
+from auv_lab.evaluation.underwater import UnderwaterTrial
 from auv_sim import rng
 from auv_sim.gazebo.plant import GazeboPlant
 from auv_sim.physics.world import World
@@ -87,7 +87,9 @@ def test_each_thruster_moves_the_vehicle_as_its_matrix_column_says(name):
 @pytest.mark.parametrize("controller", ["sac", "pid"])
 def test_controllers_do_as_well_in_gazebo(rexrov, controller):
     make, paper = find_controller(controller, rexrov), load_protocol("paper")
-    builtin, gazebo = (evaluate(make, Trial(rexrov, paper, 6, simulator=name)) for name in ("builtin", "gazebo"))
+    builtin, gazebo = (
+        evaluate(make, UnderwaterTrial(rexrov, paper, 6, simulator=name)) for name in ("builtin", "gazebo")
+    )
     assert gazebo["success_rate"] == 1
     assert all(gazebo[name] == pytest.approx(builtin[name], rel=0.1) for name in ("mean_steps", "mean_energy"))
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import shapely
 
-from auv_sim.port.world import ROOM, SURGE, YAW, YAW_RATE
+from auv_core.state import YAW_RATE
+from auv_sim.port.world import CLEARANCE, SURGE, YAW
 from auv_sim.tasks.episodes import Ending
 from support.ports import OPEN, polygons, port_world
 
@@ -16,7 +17,7 @@ def test_the_vessel_moves_by_the_papers_equations(mass, turn_rate):
         np.random.default_rng(0).uniform(-1, 1, (50, 2)),
     )
     world.state[0, :2] = x, y = 0.0, 0.0
-    heading, speed, yaw_rate = math.pi / 2 - world.voyage[0, YAW], 0.0, 0.0  # theirs is clockwise from north
+    heading, speed, yaw_rate = math.pi / 2 - world.progress[0, YAW], 0.0, 0.0  # theirs is clockwise from north
     for thrust, rudder in commands * [70000, 1]:
         world.step(np.array([[thrust, rudder]]))
         speed, yaw_rate = speed + thrust / mass * 0.2, yaw_rate - rudder * turn_rate * 1e-3 * 0.2
@@ -38,14 +39,14 @@ def test_drag_gives_its_terminal_speed():
 def test_ranges_and_clearance_agree_with_shapely_as_the_traffic_moves():
     world = port_world(12)
     world.step(np.tile([3000.0, 0.02], (12, 1)), 60)
-    for boxes, state, voyage, ranges in zip(world.boxes, world.state, world.voyage, world.ranges, strict=True):
+    for boxes, state, progress, ranges in zip(world.boxes, world.state, world.progress, world.ranges, strict=True):
         solid, here = shapely.union_all(polygons(boxes)), shapely.Point(state[:2])
-        angles = voyage[YAW] + np.arange(45) * 2 * math.pi / 45
+        angles = progress[YAW] + np.arange(45) * 2 * math.pi / 45
         rays = [shapely.LineString([state[:2], state[:2] + 150 * np.array([math.cos(a), math.sin(a)])]) for a in angles]
         assert ranges == pytest.approx(
             np.nan_to_num(shapely.distance(here, shapely.intersection(rays, solid)), nan=150)
         )
-        assert voyage[ROOM] == pytest.approx(here.distance(solid) - 5)
+        assert progress[CLEARANCE] == pytest.approx(here.distance(solid) - 5)
 
 
 @pytest.mark.parametrize("mass", [175000, 1])

@@ -19,4 +19,4 @@ def test_a_collision_overrides_a_success_and_a_success_overrides_a_timeout():
     state[:, 2] = -20, -20, -20, -61, math.nan
     scores[:, episodes.DISTANCE] = 9, 9, 1, 1, 1
     ending = episodes.endings(load_protocol("paper"), state, scores, np.array([99, 100, 100, 100, 1.0]))
-    assert ending.tolist() == [Ending.FLYING, Ending.TIMEOUT, Ending.SUCCESS, Ending.COLLISION, Ending.COLLISION]
+    assert ending.tolist() == [Ending.RUNNING, Ending.TIMEOUT, Ending.SUCCESS, Ending.COLLISION, Ending.COLLISION]

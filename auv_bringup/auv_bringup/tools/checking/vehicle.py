@@ -10,11 +10,11 @@ _TABLE_ROW = "{:8}{:>20}{:>20}"
 
 
 def check_vehicle(vehicle: Vehicle) -> tuple[dict[str, Any], str]:
-    lacking = capabilities.lacking(vehicle)
+    lacking = capabilities.uncontrolled_axes(vehicle)
     rank = len(AXES) - len(lacking)
-    axes = capabilities.axes(vehicle)
+    axes = capabilities.axis_limits(vehicle)
     trim = capabilities.trim(vehicle)
-    losses = capabilities.losses(vehicle)
+    losses = capabilities.thruster_losses(vehicle)
     data = {
         "kind": "vehicle",
         "name": vehicle.name,
