@@ -10,6 +10,8 @@ from auv_interfaces.msg import Status
 from auv_runtime.client import Client
 
 _DIAGNOSTICS_WAIT = 1.1  # s; every node publishes once a second
+_DISCOVERY_TIME = 6.0  # s; DDS often finds one process 2 or 3 s after another, as it repeats what came too early
+_CORE_NODES = {"supervisor", "mission", "thruster_driver"}
 _LEVEL_NAMES = {
     DiagnosticStatus.OK: "ok",
     DiagnosticStatus.WARN: "warning",
@@ -23,6 +25,7 @@ def wait_for_all_nodes(client: Client) -> None:
     """Spin until `client.diagnostics` has every node that is running."""
     client.listen_to_diagnostics()
     client.wait(lambda: client.diagnostics, "any node")
+    client.session.spin(lambda: client.diagnostics.keys() >= _CORE_NODES, _DISCOVERY_TIME)
     client.session.spin(timeout=_DIAGNOSTICS_WAIT)
 
 

@@ -8,6 +8,7 @@
       <type>UDPv4</type>
       <!-- How many ROS processes on this machine can find each other. ROS uses the same number. -->
       <maxInitialPeersRange>32</maxInitialPeersRange>
+      <receiveBufferSize>4194304</receiveBufferSize>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="auv_loopback" is_default_profile="true">

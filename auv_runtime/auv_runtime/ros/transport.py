@@ -14,6 +14,9 @@ from enum import Enum, auto
 from pathlib import Path
 
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+# Discovery, and a long mission, are bursts of packets that overflow Linux's default socket buffer of 208 kB.
+# The kernel grants as much of this size as net.core.rmem_max allows.
+_UDP = "UDPv4?sockets_size=4MB"
 _PROFILE = "FASTDDS_DEFAULT_PROFILES_FILE"
 _PROFILE_BEFORE_VERSION_3 = "FASTRTPS_DEFAULT_PROFILES_FILE"  # Jazzy reads only this one, and Kilted warns of it
 _LOOPBACK_PROFILE = str(Path(__file__).with_name("loopback.xml"))
@@ -44,7 +47,7 @@ def without_shared_memory() -> Iterator[None]:
     it. That is done only where the profile is sure to be read: otherwise the nodes would be seen on the network.
     """
     global _profile
-    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
+    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", _UDP)
     if _profile is _Profile.UNREAD:
         _profile = _Profile.LOOPBACK if _wants_plain_loopback() else _Profile.UNKNOWN
     if _profile is not _Profile.LOOPBACK or not _wants_plain_loopback():
@@ -68,7 +71,7 @@ def _wants_plain_loopback() -> bool:
     return (
         os.environ.get(_RANGE) == "LOCALHOST"
         and not os.environ.get("ROS_STATIC_PEERS")
-        and os.environ["FASTDDS_BUILTIN_TRANSPORTS"] == "UDPv4"
+        and os.environ["FASTDDS_BUILTIN_TRANSPORTS"] == _UDP
         and profiles == {_LOOPBACK_PROFILE}
         and not Path("DEFAULT_FASTDDS_PROFILES.xml").exists()  # Fast DDS reads these from the working folder
         and not Path("DEFAULT_FASTRTPS_PROFILES.xml").exists()
