@@ -14,11 +14,18 @@ class Fault(IntEnum):
     ABORT = 11
     DIVE_TIMEOUT = 12
     HEARTBEAT_LOST = 13
+    SURFACE_REQUESTED = 14
+    STOP_NOT_STORED = 15
+    COMMISSIONING_FAILED = 16
 
     # Navigation.
     ODOMETRY_LOST = 20
     NAVIGATION_LOST = 21
     TWIST_FRAME_MISMATCH = 22
+    DEPTH_LOST = 23
+    ATTITUDE_LOST = 24
+    NAVIGATION_TIMEOUT = 25
+    ODOMETRY_RATE = 26
 
     # One controller cannot fly.
     CONTROLLER_NOT_RUNNING = 30
@@ -35,16 +42,23 @@ class Fault(IntEnum):
     OSCILLATION = 41
     OFF_TRACK = 42
     NO_PROGRESS = 43
+    SATURATION = 44
+    TUNING_RESTORED = 45
 
     # No controller can fly.
     NO_CONTROLLER = 50
     NO_CONTROLLER_TIMEOUT = 51
     RESTART_WITHOUT_FALLBACK = 52
+    SURFACING_FAILED = 53
 
     # Thrusters and their driver.
     DRIVER_NOT_RUNNING = 60
     DRIVER_RESTARTED = 61
     THRUSTER_DEAD = 62
+    THRUSTER_REVERSED = 63
+    THRUSTER_STUCK = 64
+    NODE_MISSING = 70
+    DUPLICATE_STACK = 71
 
 
 class Response(str, Enum):
@@ -72,9 +86,16 @@ RESPONSES: dict[Fault, Response] = {
     Fault.ABORT: Response.SURFACE,
     Fault.DIVE_TIMEOUT: Response.SURFACE,
     Fault.HEARTBEAT_LOST: Response.SURFACE,
+    Fault.SURFACE_REQUESTED: Response.SURFACE,
+    Fault.STOP_NOT_STORED: Response.REPORT,
+    Fault.COMMISSIONING_FAILED: Response.REFUSE_ARMING,
     Fault.ODOMETRY_LOST: Response.ZERO_THRUST,
     Fault.NAVIGATION_LOST: Response.HOLD_DEPTH,
     Fault.TWIST_FRAME_MISMATCH: Response.REPORT,
+    Fault.DEPTH_LOST: Response.SURFACE,
+    Fault.ATTITUDE_LOST: Response.ZERO_THRUST,
+    Fault.NAVIGATION_TIMEOUT: Response.SURFACE,
+    Fault.ODOMETRY_RATE: Response.REFUSE_ARMING,
     Fault.CONTROLLER_NOT_RUNNING: Response.HAND_OVER,
     Fault.CONTROLLER_NOT_CONFIGURED: Response.HAND_OVER,
     Fault.CONTROLLER_RESTARTED: Response.HAND_OVER,
@@ -87,12 +108,19 @@ RESPONSES: dict[Fault, Response] = {
     Fault.OSCILLATION: Response.HAND_OVER,
     Fault.OFF_TRACK: Response.HAND_OVER,
     Fault.NO_PROGRESS: Response.HAND_OVER,
+    Fault.SATURATION: Response.HAND_OVER,
+    Fault.TUNING_RESTORED: Response.REPORT,
     Fault.NO_CONTROLLER: Response.ZERO_THRUST,
     Fault.NO_CONTROLLER_TIMEOUT: Response.DISARM,
     Fault.RESTART_WITHOUT_FALLBACK: Response.DISARM,
+    Fault.SURFACING_FAILED: Response.ZERO_THRUST,
     Fault.DRIVER_NOT_RUNNING: Response.REFUSE_ARMING,
     Fault.DRIVER_RESTARTED: Response.DISARM,
     Fault.THRUSTER_DEAD: Response.REPORT,
+    Fault.THRUSTER_REVERSED: Response.REPORT,
+    Fault.THRUSTER_STUCK: Response.SURFACE,
+    Fault.NODE_MISSING: Response.REPORT,
+    Fault.DUPLICATE_STACK: Response.REFUSE_ARMING,
 }
 
 

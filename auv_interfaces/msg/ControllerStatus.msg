@@ -17,5 +17,12 @@ string[] inputs
 uint32 actuators
 string fallback
 
-# Thrusters that seem to give no thrust.
+# Thrusters that it has found to have failed, and for each of them how, as a code from Fault.msg.
 uint32[] suspect_thrusters
+uint16[] suspect_codes
+
+# It can hold a depth and surface with no horizontal position.
+bool can_surface
+
+# How often it has gone back to its last good tuning.
+uint32 tuning_restored

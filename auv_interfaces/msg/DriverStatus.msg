@@ -6,3 +6,9 @@ uint64 instance
 
 bool armed
 bool emergency_stop
+
+# The latest Status.release that it has heard.
+uint64 release
+
+# It drives the stack's own simulator.
+bool simulated

@@ -15,3 +15,6 @@ float64 end_speed
 
 # Yaw in radians, anticlockwise from east. NaN leaves it to the controller.
 float64 heading
+
+# Go straight up and float, wherever the current takes the vehicle. The start and the end are then only for display.
+bool surface

@@ -38,3 +38,30 @@ uint16 not_ready_code
 
 # How many faults there have been, so that the same fault twice in a row can be told from once.
 uint32 fault_count
+
+# The fault that led to `response`, or to disarming; NONE if there is none.
+uint16 response_code
+
+# The depth is past its covariance limit, so the way up is flown without it.
+bool depth_lost
+
+# The odometry gives no covariance, so a navigation filter that is lost cannot be told from one that is not.
+bool covariance_unknown
+
+# The nodes of this stack that are not being heard.
+string[] missing_nodes
+
+# Thrusters that were found dead, reversed or stuck in this dive. Every controller does without them.
+uint32[] failed_thrusters
+
+# New for each start of the supervisor's process.
+uint64 instance
+
+# The vehicle is the stack's own simulator. The driver of a real vehicle ignores such a supervisor.
+bool simulated
+
+# New for each release of the emergency stop; 0 until there has been one.
+uint64 release
+
+# The emergency stop is on disk, so it will outlive a restart.
+bool emergency_stop_stored

@@ -9,3 +9,6 @@ float64[] thrust
 # The controller's name, "pulse", or why the thrust is zero: "disarmed", "emergency_stop",
 # "no_odometry", "no_controller" or "shutdown".
 string source
+
+# Status.instance of the supervisor that sent it.
+uint64 instance

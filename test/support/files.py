@@ -13,6 +13,7 @@ from auv_core.vehicle.loading import SHIPPED
 
 ROOT = Path(__file__).parents[2]
 HOVER = ROOT / "auv_bringup/auv_bringup/examples/hover-auv.yaml"
+SMALL_AUV = ROOT / "test/data/small-auv.yaml"
 AUV = [sys.executable, "-m", "auv_bringup"]
 COMMAND_TIMEOUT = 280  # s; under pytest's own limit, so that the failure names the command
 

@@ -11,8 +11,8 @@ from auv_core.frames import ZERO, Quat, Vec, add_scaled, dot, norm, scale, sub, 
 from auv_core.kernel import Row, jitable
 
 # Offsets in a reference row, in the order of `Leg`. Users' features read this row, so it grows only at its end.
-START, END, SPEED, END_SPEED, HEADING, DEPTH_ONLY = 0, 3, 6, 7, 8, 9
-REFERENCE_SIZE = 10
+START, END, SPEED, END_SPEED, HEADING, DEPTH_ONLY, LIFT_ONLY, NO_DEPTH = 0, 3, 6, 7, 8, 9, 10, 11
+REFERENCE_SIZE = 12
 
 _SHORTEST_LEG = 1e-6  # m; a shorter one has no direction, and is a hold
 
@@ -25,7 +25,10 @@ class Leg(NamedTuple):
     speed: float = 0.0  # m/s over the ground
     end_speed: float = 0.0
     heading: float = math.nan  # yaw in radians; NaN leaves it to the controller
-    depth_only: bool = False  # the horizontal position is not to be trusted
+    depth_only: bool = False  # the horizontal position is not to be trusted, or does not matter
+    # These two come only with `depth_only`.
+    lift_only: bool = False  # floating: never push down, leave the heading free, and level only a large tilt
+    no_depth: bool = False  # the depth is not to be trusted either: rise at about `speed`, in open loop
 
     @classmethod
     def hold(cls, position: Vec, heading: float, speed: float) -> "Leg":
@@ -34,7 +37,8 @@ class Leg(NamedTuple):
 
     def values(self) -> list[float]:
         """As a reference row."""
-        return [*self.start, *self.end, self.speed, self.end_speed, self.heading, float(self.depth_only)]
+        flags = (float(self.depth_only), float(self.lift_only), float(self.no_depth))
+        return [*self.start, *self.end, self.speed, self.end_speed, self.heading, *flags]
 
     def row(self) -> Array:
         """As a batch of one reference row."""

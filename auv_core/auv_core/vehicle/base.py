@@ -95,6 +95,10 @@ class VehicleBase(ABC):
     def snapshot(self) -> BaseModel:
         """The figures that a recording stores."""
 
+    def to_hardware(self, command: Array) -> Array:
+        """The value that the driver publishes on each actuator's topic. Applying it twice gives the command back."""
+        return command
+
     def derived_outputs(self) -> list[DerivedOutput]:
         """What the driver publishes besides the command itself."""
         return []

@@ -25,6 +25,7 @@ class CommonSettings(Settings):
     odom_frame: str = setting("odom", "The frame that odometry and goals must be in (ENU).", live=False)
     base_frame: str = setting("base_link", "The child frame that odometry must have.", live=False)
     twist_frame: TwistFrame = setting("body", "The frame of the odometry's twist; none estimates it.", live=False)
+    simulated: bool = setting(False, "Moves the thrusters' topics under simulated/, away from hardware.", live=False)
     state_folder: str = setting("", "Keeps live changes and the emergency stop; empty for ~/.ros/auv.", live=False)
     launch_id: str = setting("", "Live changes outlive a restart while this stays; empty for this boot.", live=False)
 
