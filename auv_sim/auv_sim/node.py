@@ -23,6 +23,7 @@ from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.qos import NEWEST, RELIABLE
 from auv_sim.scenes.base import RangeScan
 from auv_sim.scenes.factory import make_scene
+from auv_sim.scenes.odometry_clock import OdometryClock
 from auv_sim.scenes.settings import SceneSettings
 
 THRUST_TIMEOUT = 0.5  # s without a command, after which a thruster stops, as hardware must
@@ -37,6 +38,8 @@ _QUEUE_DEPTH = 10  # messages; ROS's usual depth
 
 class SimulatorSettings(SceneSettings, CommonSettings):
     real_time_factor: float = setting(1.0, "0 runs in lockstep, as fast as the nodes answer.", ge=0, le=100)
+    clock_drift: float = setting(0.0, "What the odometry's stamps gain; negative for slow.", "s/s", ge=-0.5, le=0.5)
+    odometry_rate: float = setting(0.0, "Publishes less often than every step; 0 for every step.", "Hz", ge=0)
 
 
 class SimulatorNode(BaseNode[SimulatorSettings]):
@@ -61,6 +64,9 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
 
         self._odometry = Odometry(child_frame_id=self.settings.base_frame)
         self._odometry.header.frame_id = self.settings.odom_frame
+        self._truth = Odometry(child_frame_id=self.settings.base_frame)
+        self._truth.header.frame_id = self.settings.odom_frame
+        self._odometry_clock = OdometryClock()
         self._clock_out = self.create_publisher(Clock, "/clock", _QUEUE_DEPTH)
         self._odometry_out = self.create_publisher(Odometry, "odom", _QUEUE_DEPTH)
         self._truth_out = self.create_publisher(Odometry, "ground_truth", _QUEUE_DEPTH)
@@ -152,24 +158,35 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
         return self.world.dt  # until the stack is up, time runs at its real rate
 
     def _publish(self) -> bool:
-        """Publish the clock, the sensors and the truth. Returns False if the odometry was lost."""
+        """Publish the clock, the sensors and the truth. Returns False if there was no odometry."""
         stamp = conversions.stamp_of(self.time)
-        self._odometry.header.stamp = stamp
         self._clock_out.publish(Clock(clock=stamp))
         scan = self.scene.range_scan()
         if scan is not None:
             header = Header(stamp=stamp, frame_id=self.settings.base_frame)
             self._scan_out.publish(_laser_scan(scan, header, self.world.dt))
 
-        measured = self.scene.measured[0].tolist()
-        has_odometry = not math.isnan(measured[POSITION])
-        if has_odometry:
-            # Odometry with no twist has NaN there in its row, and zeros in its message.
-            conversions.fill_state(self._odometry, [0.0 if math.isnan(value) else value for value in measured])
-            self._odometry_out.publish(self._odometry)
-        conversions.fill_state(self._odometry, self.world.state[0].tolist())
-        self._truth_out.publish(self._odometry)
+        has_odometry = self._publish_odometry()
+        self._truth.header.stamp = stamp
+        conversions.fill_state(self._truth, self.world.state[0].tolist())
+        self._truth_out.publish(self._truth)
         return has_odometry
+
+    def _publish_odometry(self) -> bool:
+        odometry, clock = self._odometry, self._odometry_clock
+        is_due = clock.advance(self.world.dt, self.settings.clock_drift, self.settings.odometry_rate)
+        odometry.header.stamp = conversions.stamp_of(self.time + clock.offset)
+        measured = self.scene.measured[0].tolist()
+        if not is_due or math.isnan(measured[POSITION]):
+            return False
+        # Odometry with no twist has NaN there in its row, and zeros in its message.
+        conversions.fill_state(odometry, [0.0 if math.isnan(value) else value for value in measured])
+        variances = self.scene.variances()
+        if variances is not None:
+            odometry.pose.covariance = np.diag(variances[:6]).ravel()
+            odometry.twist.covariance = np.diag(variances[6:]).ravel()
+        self._odometry_out.publish(odometry)
+        return True
 
 
 def _laser_scan(scan: RangeScan, header: Header, period: float) -> LaserScan:

@@ -18,7 +18,7 @@ from auv_core.errors import InputError
 from auv_core.state import ATTITUDE, POSITION, RATE, VELOCITY
 from auv_core.vehicle.underwater import Vehicle
 from auv_sim.gazebo import world_files
-from auv_sim.physics.plant import level_states
+from auv_sim.physics.plant import NO_PULL, Pull, level_states
 
 PYTHON_VARIABLE = "AUV_GAZEBO_PYTHON"
 
@@ -109,7 +109,9 @@ class GazeboPlant:
         self._vehicle = world_files.varied(self._nominal, mass[0], added_mass[0], drag[0], buoyancy[0])
         self._loaded = False
 
-    def step(self, thrust: Array, current: Array, dt: float) -> None:
+    def step(self, thrust: Array, current: Array, dt: float, pull: Pull | None = None) -> None:
+        if pull is not None and pull.force.any():
+            raise InputError(NO_PULL)
         physics_step = world_files.physics_step(self._vehicle)
         if not self._loaded:
             self._load(physics_step)

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from auv_core.arrays import Array, Mask
-from auv_core.kernel import Row, Rows, kernel
+from auv_core.kernel import Row, Rows, jitable, kernel
 from auv_core.vehicle.underwater import Vehicle
 from auv_sim import rng
 from auv_sim.physics.plant import longest_step
@@ -31,6 +31,7 @@ class Actuators:
     def __init__(self, vehicle: Vehicle, count: int, dt: float) -> None:
         shape = (count, vehicle.thrusters)
         self.health = np.ones(shape)  # the fraction of its thrust that each thruster gives
+        self.stuck = np.full(shape, np.nan)  # the signed fraction of full thrust that ignores the command; NaN for none
         self.delay = np.zeros(count)  # s from command to thruster
         self.rotor_command = np.zeros(shape)  # rad/s after the noise: the paper's u
         self.power = np.zeros(count)  # as `Vehicle.power`, of that command
@@ -67,7 +68,15 @@ class Actuators:
             self._dt,
         )
         _turn_rotors(
-            self._thrust, self._rotor_speed, self._history, self.health, self.delay, self._parameters, ticks, self._dt
+            self._thrust,
+            self._rotor_speed,
+            self._history,
+            self.health,
+            self.stuck,
+            self.delay,
+            self._parameters,
+            ticks,
+            self._dt,
         )
         return self._thrust
 
@@ -121,9 +130,23 @@ def _command_rotors(
             history[i, ticks[i] % slots, j] = speed
 
 
+@jitable
+def _stuck_speed(parameters: Row, fraction: float) -> float:
+    limit = parameters[_MAX_FORWARD] if fraction > 0.0 else parameters[_MAX_REVERSE]
+    return math.copysign(math.sqrt(abs(fraction) * limit / parameters[_ROTOR_CONSTANT]), fraction)
+
+
 @kernel(outputs=2, on_board=False)
 def _turn_rotors(
-    thrust: Rows, rotor_speed: Rows, history: Rows, health: Rows, delay: Row, parameters: Rows, ticks: Row, dt: float
+    thrust: Rows,
+    rotor_speed: Rows,
+    history: Rows,
+    health: Rows,
+    stuck: Rows,
+    delay: Row,
+    parameters: Rows,
+    ticks: Row,
+    dt: float,
 ) -> None:
     """Let each rotor follow its delayed command, and write the thrust of its mean speed in each substep."""
     substeps = thrust.shape[1]
@@ -138,6 +161,8 @@ def _turn_rotors(
             older = (ticks[i] + offset - 1) % slots
             for j in range(len(parameters)):
                 target = newer_weight * history[i, newer, j] + (1.0 - newer_weight) * history[i, older, j]
+                if not math.isnan(stuck[i, j]):
+                    target = _stuck_speed(parameters[j], stuck[i, j])
                 error = rotor_speed[i, j] - target
                 mean_speed = target + error * parameters[j, _MEAN_DECAY]
                 rotor_speed[i, j] = target + error * parameters[j, _END_DECAY]

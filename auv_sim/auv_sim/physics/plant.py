@@ -1,16 +1,18 @@
 """The built-in plant: Fossen's six degrees of freedom in a current, integrated by Runge-Kutta."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 import auv_sim.jit  # noqa: F401
 from auv_core.arrays import Array, Mask
 from auv_core.frames import (
+    ZERO,
     Quat,
     Vec,
     add,
     add_scaled,
+    cross,
     normalize,
     quat_at,
     quat_multiply,
@@ -28,7 +30,16 @@ from auv_core.vehicle.underwater import Vehicle
 # Fossen's eta as position and attitude, and nu as linear and angular velocity. Its time derivative has the same form.
 Motion = tuple[Vec, Quat, Vec, Vec]
 
+NO_PULL = "pull: only the built-in simulator has one, and Gazebo does not"
+
 _STEPS_PER_TIME_SCALE = 20  # the fewest integration steps in the vehicle's time scale; more cost time for accuracy
+
+
+class Pull(NamedTuple):
+    """A steady outside force on each vehicle, as a tether gives."""
+
+    force: Array  # N in the world frame
+    point: Array  # m in the body frame, where it acts
 
 
 class Plant(Protocol):
@@ -42,7 +53,7 @@ class Plant(Protocol):
     def vary(self, rows: Mask, mass: Array, added_mass: Array, drag: Array, buoyancy: Array) -> None:
         """Make those vehicles differ from their file, as in `dynamics.pack_models`."""
 
-    def step(self, thrust: Array, current: Array, dt: float) -> None:
+    def step(self, thrust: Array, current: Array, dt: float, pull: Pull | None = None) -> None:
         """Advance by `dt`. `thrust` is vehicles x substeps x thrusters, and `current` is in the world frame."""
 
 
@@ -52,6 +63,7 @@ class BuiltinPlant:
         self._vehicle = vehicle
         self._models = np.repeat(dynamics.pack_models(vehicle), count, axis=0)
         self._allocation = vehicle.allocation.T.ravel()
+        self._no_pull = Pull(np.zeros((count, 3)), np.zeros((count, 3)))
 
     def place(self, rows: Mask, state: Array) -> None:
         self.state[rows] = state
@@ -59,8 +71,9 @@ class BuiltinPlant:
     def vary(self, rows: Mask, mass: Array, added_mass: Array, drag: Array, buoyancy: Array) -> None:
         self._models[rows] = dynamics.pack_models(self._vehicle, mass, added_mass, drag, buoyancy)
 
-    def step(self, thrust: Array, current: Array, dt: float) -> None:
-        _integrate(self.state, thrust, current, self._models, self._allocation, dt)
+    def step(self, thrust: Array, current: Array, dt: float, pull: Pull | None = None) -> None:
+        force, point = pull or self._no_pull
+        _integrate(self.state, thrust, current, force, point, self._models, self._allocation, dt)
 
 
 def level_states(count: int, yaw: Array | float = 0.0) -> Array:
@@ -117,7 +130,9 @@ def _runge_kutta_step(model: Row, start: Motion, current: Vec, force: Vec, torqu
 
 
 @kernel(outputs=1, on_board=False)
-def _integrate(states: Rows, thrust: Rows, currents: Rows, models: Rows, allocation: Row, dt: float) -> None:
+def _integrate(
+    states: Rows, thrust: Rows, currents: Rows, pulls: Rows, pull_points: Rows, models: Rows, allocation: Row, dt: float
+) -> None:
     # In a uniform current the equations hold for the velocity through the water. When the current
     # jumps, the velocity over the ground stays continuous: there is no added-mass impulse.
     for i in range(len(states)):
@@ -127,10 +142,15 @@ def _integrate(states: Rows, thrust: Rows, currents: Rows, models: Rows, allocat
         through_water = add_scaled(vec_at(state, VELOCITY), to_body(q, current), -1.0)
         motion = (vec_at(state, POSITION), q, through_water, vec_at(state, RATE))
 
+        pull = vec_at(pulls[i], 0)
         substeps = len(thrust[i])
         h = dt / substeps
         for substep in range(substeps):
             force, torque = dynamics.thrust_wrench(allocation, thrust[i][substep])
+            if pull != ZERO:
+                pull_on_body = to_body(normalize(motion[1]), pull)
+                force = add(force, pull_on_body)
+                torque = add(torque, cross(vec_at(pull_points[i], 0), pull_on_body))
             motion = _runge_kutta_step(models[i], motion, current, force, torque, h)
 
         p, q, through_water, w = motion

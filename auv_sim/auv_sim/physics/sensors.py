@@ -51,6 +51,7 @@ class Sensors:
     def __init__(self, vehicle: Vehicle, count: int, dt: float) -> None:
         self.measured = np.zeros((count, STATE_SIZE))  # the row of odometry that was lost has a NaN position
         self.dropout = np.zeros(count)  # the probability that an odometry is lost
+        self.depth_offset = np.zeros(count)  # m by which the depth reads too deep
         self._navigation = np.zeros((count, _NAVIGATION_SIZE))
         self._top_speed = vehicle.speed_scale
         self._dt = dt
@@ -84,6 +85,7 @@ class Sensors:
             state,
             rows,
             self.dropout,
+            self.depth_offset,
             keys,
             ticks,
             np.array(protocol.position_noise, dtype=float),
@@ -141,6 +143,7 @@ def _read(
     states: Rows,
     rows: Row,
     dropout: Row,
+    depth_offset: Row,
     keys: Row,
     ticks: Row,
     position_sigmas: Row,
@@ -162,6 +165,7 @@ def _read(
         x, y = rng.gaussian_pair(stream, _POSITION_XY_NOISE, position_low, position_high)
         z, _ = rng.gaussian_pair(stream, _POSITION_Z_NOISE, position_low, position_high)
         set_vec(measured, POSITION, add(vec_at(state, POSITION), (x, y, z)))
+        measured[POSITION + 2] -= depth_offset[i]
         set_quat(measured, ATTITUDE, quat_at(state, ATTITUDE))
         if navigation[_HAS_FILTER]:
             _add_navigation_errors(measured, navigation, state, time, dt)

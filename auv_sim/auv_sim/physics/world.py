@@ -14,7 +14,7 @@ from auv_core.vehicle.base import VehicleBase
 from auv_core.vehicle.underwater import Vehicle
 from auv_sim import rng
 from auv_sim.physics.actuators import Actuators
-from auv_sim.physics.plant import BuiltinPlant, Plant, level_states
+from auv_sim.physics.plant import BuiltinPlant, Plant, Pull, level_states
 from auv_sim.physics.sensors import Sensors
 from auv_sim.protocol import Protocol
 
@@ -54,6 +54,9 @@ class World:
         self.keys = np.zeros(count, dtype=np.uint64)  # of each vehicle's episode
         self.ticks = np.zeros(count, dtype=np.int64)  # steps since that episode began
         self.current = np.zeros((count, 3))  # m/s in the world frame
+        # Like `actuators.stuck` and `sensors.depth_offset`, these are no part of a protocol, and a reset keeps them.
+        self.pull = np.zeros((count, 3))  # N in the world frame
+        self.pull_point = np.zeros((count, 3))  # m in the body frame, where the pull acts
         self.variation = np.zeros((count, 4))  # the mass, added mass, drag and buoyancy that `Plant.vary` was given
         self.all_rows = np.ones(count, dtype=bool)
 
@@ -87,7 +90,7 @@ class World:
     def step(self, command: Array) -> Array:
         """Advance one odometry period under `command`, and return the measurements."""
         thrust = self.actuators.step(command, self.keys, self.ticks, self.protocol.action_noise)
-        self.plant.step(thrust, self.current, self.dt)
+        self.plant.step(thrust, self.current, self.dt, Pull(self.pull, self.pull_point))
         self.ticks += 1
         self._update_current()
         return self.sensors.read(self.state, self.keys, self.ticks, self.protocol, self.all_rows)

@@ -42,6 +42,10 @@ class Scene(ABC):
     def prepare(self, candidate: SceneSettings, changed: set[str]) -> Callable[[], None]:
         """Check a parameter change and return what applies it; raise InputError to refuse."""
 
+    def variances(self) -> Array | None:
+        """The diagonals of the covariances of the odometry's pose and twist, as one row; None if it gives none."""
+        return None
+
     def range_scan(self) -> RangeScan | None:
         """The latest scan, if the vehicle has a ranging sensor."""
         return None

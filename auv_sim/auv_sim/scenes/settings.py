@@ -7,6 +7,7 @@ from auv_core.settings import Settings, setting
 from auv_sim import rng
 from auv_sim.physics.world import Simulator
 from auv_sim.protocol import MAX_DELAY
+from auv_sim.scenes.navigation import NavigationMode
 
 # The parameters that only one kind of scene has. The other kind refuses them, so that none is silently ignored.
 BODY_PARAMETERS = ("mass", "added_mass", "drag", "buoyancy")
@@ -19,6 +20,12 @@ UNDERWATER_PARAMETERS = (
     "delay",
     "dropout",
     "thruster_health",
+    "stuck_thruster",
+    "stuck_thrust",
+    "pull",
+    "pull_point",
+    "depth_offset",
+    "navigation",
 )
 VESSEL_PARAMETERS = ("vessel_mass", "turn_rate", "vessel_drag")
 
@@ -39,6 +46,12 @@ class SceneSettings(Settings):
     delay: float = setting(0.0, "From command to thruster.", "s", ge=0, le=MAX_DELAY)
     dropout: float = setting(0.0, "The fraction of odometry that is lost.", ge=0, le=1)
     thruster_health: list[float] = setting([], "The fraction of its thrust that each gives; empty for all of it.")
+    stuck_thruster: int = setting(-1, "The thruster that ignores its command; -1 for none.", ge=-1)
+    stuck_thrust: float = setting(1.0, "The fraction of full thrust at which it is stuck.", ge=-1, le=1)
+    pull: list[float] = setting([], "A steady force, as of a tether: east, north, up; empty for none.", "N")
+    pull_point: list[float] = setting([], "Where it acts: forward, left, up; empty for the stern.", "m")
+    depth_offset: float = setting(0.0, "By how much the depth reads too deep.", "m", ge=-100, le=100)
+    navigation: NavigationMode = setting("healthy", "The state of the navigation filter, which its covariance shows.")
     vessel_mass: float = setting(0.0, "A vessel's mass; 0 for its own.", "kg", ge=0, le=1e9)
     turn_rate: float = setting(0.0, "A vessel's turn rate; 0 for its own.", "mrad/s^2", ge=0, le=1e5)
     vessel_drag: float = setting(0.0, "A vessel's drag at 1 m/s; 0 for the protocol's.", "N", ge=0, le=1e7)
