@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import typer
 
-from auv_bringup.commands import bench, flying, inspecting, lab, operating, training
+from auv_bringup.commands import bench, commissioning, flying, inspecting, lab, operating, training
 from auv_core.errors import InputError
 from auv_runtime.ros import transport
 
@@ -27,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _commands in (flying, inspecting, operating, training, lab, bench):
+for _commands in (flying, inspecting, operating, commissioning, training, lab, bench):
     app.add_typer(_commands.app)
 
 

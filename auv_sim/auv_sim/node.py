@@ -12,6 +12,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Float64, Header
 
+from auv_core.arrays import Array
 from auv_core.settings import setting
 from auv_core.state import POSITION
 from auv_interfaces.msg import ThrusterCommand
@@ -48,11 +49,12 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("simulator", SimulatorSettings, **options)
         vehicle = self.load_any_vehicle()
+        self._vehicle = vehicle
         self.scene = make_scene(vehicle, self.settings)
         self.world = self.scene.world
         self.frozen = False  # time runs, but the vehicle waits: for a flight that begins on arming
         self.on_step: Callable[[], None] = lambda: None
-        self.thrust = np.zeros((1, vehicle.actuator_count))  # the last command on each actuator's topic
+        self._outputs = np.zeros((1, vehicle.actuator_count))  # the last value on each actuator's topic
         self._steps = 0
         self._last_command_step = np.full(vehicle.actuator_count, -math.inf)  # when each of those came
         self._step_meter = Meter()
@@ -85,6 +87,11 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
         """Simulated seconds."""
         return _START_TIME + self._steps * self.world.dt
 
+    @property
+    def thrust(self) -> Array:
+        """The command that the driver's last outputs stand for, as a batch of one."""
+        return self._vehicle.to_hardware(self._outputs)
+
     def prepare(self, candidate: SimulatorSettings, changed: set[str]) -> Apply:
         apply_to_scene = self.scene.prepare(candidate, changed)
 
@@ -114,7 +121,7 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
         return self.settings.real_time_factor == 0
 
     def _on_thrust(self, index: int, thrust: Float64) -> None:
-        self.thrust[0, index] = thrust.data if math.isfinite(thrust.data) else 0.0
+        self._outputs[0, index] = thrust.data if math.isfinite(thrust.data) else 0.0
         self._last_command_step[index] = self._steps
         self._step_if_answered()
 

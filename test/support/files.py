@@ -38,6 +38,13 @@ def edited_vehicle(folder, base="rexrov2", **changes):
     return write(folder, "vehicle.yaml", yaml.safe_dump(kept))
 
 
+def wired_vehicle(folder, wiring, base="bluerov2-heavy"):
+    """A shipped vehicle's file, with keys added to the thrusters whose indices `wiring` has."""
+    thrusters = yaml.safe_load((SHIPPED / f"{base}.yaml").read_text())["thrusters"]
+    folder.mkdir(exist_ok=True)
+    return edited_vehicle(folder, base, thrusters=[keys | wiring.get(n, {}) for n, keys in enumerate(thrusters)])
+
+
 def linear_policy(path, vehicle, weights, bias):
     """A policy file whose thrust is `features @ weights + bias`, for making it misbehave."""
     from auv_sac_controller.policy import shipped_policy

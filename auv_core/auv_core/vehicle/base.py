@@ -25,7 +25,7 @@ class DerivedOutput(NamedTuple):
 
     topics: list[str]
     message_type: str  # a ROS type with one field, `data`
-    convert: Callable[[Array], Array]
+    convert: Callable[[Array], Array]  # takes the command as it is before `to_hardware`
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,8 +14,9 @@ from auv_core.errors import InputError, error_context
 from auv_core.io import files
 from auv_core.vehicle.base import VehicleBase
 from auv_core.vehicle.importers import read_allocation, read_curve
-from auv_core.vehicle.schema import Thruster, ThrusterModel, VehicleFile
+from auv_core.vehicle.schema import Thruster, ThrusterModel, ThrusterWiring, VehicleFile
 from auv_core.vehicle.underwater import AXES, Vehicle, require_underwater
+from auv_core.vehicle.wiring import Connection, Wiring
 
 SHIPPED = Path(__file__).parent / "shipped"
 
@@ -99,7 +100,19 @@ def _build_vehicle(file: VehicleFile) -> Vehicle:
         time_constant=per_thruster("time_constant", _DEFAULT_TIME_CONSTANT),
         dead_band=per_thruster("dead_band", 0.0),
         curve=curve,
+        wiring=_wiring(file.thrusters or file.wiring or [ThrusterWiring()] * len(positions)),
     )
+
+
+def _wiring(entries: Sequence[ThrusterWiring]) -> Wiring:
+    channels = [index if entry.channel is None else entry.channel for index, entry in enumerate(entries)]
+    for index, channel in enumerate(channels):
+        if channels.index(channel) != index:
+            raise InputError(
+                f"channel: thrusters {channels.index(channel)} and {index} are both on channel {channel}; "
+                "they count from 0, and one that is given no channel is on that of its own number"
+            )
+    return tuple(Connection(channel, entry.invert) for channel, entry in zip(channels, entries, strict=True))
 
 
 def _layout_from_poses(thrusters: list[Thruster]) -> tuple[Array, Array]:

@@ -9,6 +9,7 @@ from auv_core.io.files import StrictModel
 
 FORMAT = 1
 MAX_THRUSTERS = 32
+MAX_CHANNEL = 255  # a byte, which is more than any output board or bus of motor controllers has
 MAX_OCEAN_DEPTH = 12000  # m; deeper than any sea
 
 _MAX_MAGNITUDE = 1e9  # beyond any vehicle in SI units, and far from overflowing when figures are multiplied
@@ -63,7 +64,12 @@ class ThrusterModel(StrictModel):
     dead_band: float | None = Field(default=None, ge=0)  # N
 
 
-class Thruster(ThrusterModel):
+class ThrusterWiring(StrictModel):
+    channel: int | None = Field(default=None, ge=0, le=MAX_CHANNEL)  # by default, the thruster's index
+    invert: bool = False
+
+
+class Thruster(ThrusterModel, ThrusterWiring):
     position: Triple
     direction: Triple | None = None
     rpy_deg: Triple | None = None
@@ -99,6 +105,7 @@ class VehicleFile(StrictModel):
     thruster_curve: Curve | None = None
     thrusters: list[Thruster] | None = Field(None, min_length=1, max_length=MAX_THRUSTERS)
     allocation: list[list[Number]] | None = Field(None, min_length=6, max_length=6)
+    wiring: list[ThrusterWiring] | None = None  # for each column of `allocation`
 
     @model_validator(mode="before")
     @classmethod
@@ -126,6 +133,10 @@ class VehicleFile(StrictModel):
             widths = {len(row) for row in self.allocation}
             if len(widths) != 1 or not 1 <= max(widths) <= MAX_THRUSTERS:
                 raise ValueError(f"allocation: the 6 rows should have one length, 1 to {MAX_THRUSTERS}")
+            if self.wiring is not None and len(self.wiring) != max(widths):
+                raise ValueError(f"wiring: has {len(self.wiring)} entries, and allocation has {max(widths)} thrusters")
+        elif self.wiring is not None:
+            raise ValueError("wiring: goes with allocation; here, give each of the thrusters its channel and invert")
         if np.linalg.eigvalsh(np.array(self.inertia))[0] <= 0:
             raise ValueError("inertia: should be above zero about every axis")
         return self

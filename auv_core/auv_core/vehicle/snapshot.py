@@ -38,3 +38,4 @@ class VehicleSnapshot(StrictModel):
     time_constant: Vector
     dead_band: Vector
     curve: CurveSnapshot | None
+    wiring: list[tuple[int, bool]] | None = None  # each thruster's channel, and whether it is inverted

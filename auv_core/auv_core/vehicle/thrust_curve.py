@@ -16,6 +16,7 @@ class ThrustCurve:
         dead_band = np.flatnonzero(np.array(curve.thrust) == 0)
         first, last = dead_band[0], dead_band[-1]
         self.neutral = float(pwm[first] + pwm[last]) / 2  # microseconds
+        self._pwm_range = (pwm[0], pwm[-1])
         self._reverse_table = (thrust[: first + 1], pwm[: first + 1])
         self._forward_table = (thrust[last:], pwm[last:])
         self._power_table = None if curve.power is None else (thrust, np.array(curve.power))
@@ -27,9 +28,14 @@ class ThrustCurve:
         running = np.where(thrust > 0, forward, reverse)
         return np.where(thrust == 0, self.neutral, running)
 
-    def integer_pwm(self, thrust: Array) -> Array:
-        """`pwm` rounded to integers, for a message."""
-        return np.rint(self.pwm(thrust)).astype(int)
+    def integer_pwm(self, thrust: Array, signs: Array | float = 1.0) -> Array:
+        """`pwm` rounded to integers, for a message, and mirrored about neutral where `signs` is -1.
+
+        A motor that is wired backwards still has its propeller's curve, which is weaker in reverse. So it needs the
+        mirror image of the thrust's pulse width, and not the pulse width of the opposite thrust.
+        """
+        pwm = self.neutral + signs * (self.pwm(thrust) - self.neutral)
+        return np.rint(np.clip(pwm, *self._pwm_range)).astype(int)
 
     def watts(self, thrust: Array) -> Array | None:
         """The electrical power of all thrusters together; None if the curve does not give power."""

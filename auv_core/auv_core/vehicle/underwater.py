@@ -1,7 +1,7 @@
 """An underwater vehicle in the stack's conventions, and the scales that everything else is tuned from."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from auv_core.vehicle.base import Actuator, DerivedOutput, VehicleBase
 from auv_core.vehicle.schema import Curve
 from auv_core.vehicle.snapshot import CurveSnapshot, VehicleSnapshot
 from auv_core.vehicle.thrust_curve import ThrustCurve
+from auv_core.vehicle.wiring import Connection, Wiring, straight_wiring
 
 GRAVITY = 9.81  # m/s^2
 AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
@@ -48,6 +49,7 @@ class Vehicle(VehicleBase):
     time_constant: Array
     dead_band: Array
     curve: Curve | None
+    wiring: Wiring
 
     # Thrusters
 
@@ -58,7 +60,7 @@ class Vehicle(VehicleBase):
 
     @property
     def actuators(self) -> list[Actuator]:
-        return [Actuator(f"thruster {index}", "N", thruster_topic(index)) for index in range(self.thrusters)]
+        return [Actuator(f"thruster {index}", "N", topic) for index, topic in enumerate(self._topics("thrust"))]
 
     @property
     def forward_limit(self) -> Array:
@@ -72,19 +74,27 @@ class Vehicle(VehicleBase):
     def thrust_curve(self) -> ThrustCurve | None:
         return ThrustCurve(self.curve) if self.curve else None
 
-    def derived_outputs(self) -> list[DerivedOutput]:
-        def topics(quantity: str) -> list[str]:
-            return [thruster_topic(index, quantity) for index in range(self.thrusters)]
+    def _topics(self, quantity: str) -> list[str]:
+        return [thruster_topic(connection.channel, quantity) for connection in self.wiring]
 
+    @cached_property
+    def _motor_signs(self) -> Array:
+        return np.array([connection.sign for connection in self.wiring])
+
+    def to_hardware(self, command: Array) -> Array:
+        return command * self._motor_signs + 0.0  # adding zero turns -0.0 into 0.0
+
+    def derived_outputs(self) -> list[DerivedOutput]:
         outputs = []
         if self.thrust_curve:
-            outputs.append(DerivedOutput(topics("pwm"), "std_msgs/msg/UInt16", self.thrust_curve.integer_pwm))
-        outputs.append(DerivedOutput(topics("rotor_speed"), "std_msgs/msg/Float64", self.rotor_speed))
+            pwm = partial(self.thrust_curve.integer_pwm, signs=self._motor_signs)
+            outputs.append(DerivedOutput(self._topics("pwm"), "std_msgs/msg/UInt16", pwm))
+        outputs.append(DerivedOutput(self._topics("rotor_speed"), "std_msgs/msg/Float64", self.rotor_speed))
         return outputs
 
     def rotor_speed(self, thrust: Array) -> Array:
-        """In rad/s."""
-        return np.asarray(np.copysign(np.sqrt(np.abs(thrust) / self.rotor_constant), thrust))
+        """In rad/s, with the sign that each motor's wiring needs."""
+        return np.asarray(np.copysign(np.sqrt(np.abs(thrust) / self.rotor_constant), self.to_hardware(thrust)))
 
     def power(self, thrust: Array) -> Array:
         """Summed over thrusters, in units of one thruster at full power. Power goes as thrust to the 1.5."""
@@ -184,11 +194,13 @@ class Vehicle(VehicleBase):
             time_constant=self.time_constant.tolist(),
             dead_band=self.dead_band.tolist(),
             curve=CurveSnapshot(pwm=curve.pwm, thrust=curve.thrust, power=curve.power) if curve else None,
+            wiring=list(self.wiring),
         )
 
     @classmethod
     def from_snapshot(cls, stored: VehicleSnapshot) -> "Vehicle":
         curve = stored.curve
+        wiring = stored.wiring or straight_wiring(len(stored.max_thrust))
         return cls(
             name=stored.name,
             size=np.array(stored.size),
@@ -211,6 +223,7 @@ class Vehicle(VehicleBase):
             time_constant=np.array(stored.time_constant),
             dead_band=np.array(stored.dead_band),
             curve=Curve(pwm=curve.pwm, thrust=curve.thrust, power=curve.power) if curve else None,
+            wiring=tuple(Connection(channel, invert) for channel, invert in wiring),
         )
 
 

@@ -118,7 +118,7 @@ class UnderwaterTrial:
             # The paper ran its laws on raw odometry at their own rates, with noise on each quaternion component.
             protocol = protocol.changed(quaternion_noise=True)
             dt = law.period
-        return World(self.plant or self.vehicle, protocol, count, dt, self.simulator)
+        return World(self.plant or self.vehicle, protocol, count, dt, self.simulator, self.vehicle.wiring)
 
 
 class EpisodeTotals:

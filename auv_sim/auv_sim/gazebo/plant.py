@@ -116,7 +116,7 @@ class GazeboPlant:
         if not self._loaded:
             self._load(physics_step)
         physics_steps = round(dt / physics_step)
-        substep_thrust = _resample(thrust[0], physics_steps)
+        substep_thrust = _resample(self._vehicle.to_hardware(thrust[0]), physics_steps)
         state = self._worker.call(
             "step",
             thrust=substep_thrust.tolist(),

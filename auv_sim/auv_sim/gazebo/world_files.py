@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
+import numpy as np
 import yaml
 
-from auv_core.topics import thruster_topic
 from auv_core.vehicle.underwater import GRAVITY, Vehicle
 from auv_sim.gazebo import hydrodynamics
 
@@ -112,8 +112,8 @@ def bridge_config(models: Sequence[Model]) -> list[dict[str, str]]:
         prefix = f"/{model.namespace.strip('/')}".rstrip("/")
         entries.append(_bridge_entry(f"{prefix}/odom", model.odometry_topic, _ODOMETRY))
         entries.append(_bridge_entry(f"{prefix}/current", model.current_topic, _CURRENT))
-        for index in range(model.vehicle.thrusters):
-            entries.append(_bridge_entry(f"{prefix}/{thruster_topic(index)}", model.thrust_topic(index), _THRUST))
+        for index, actuator in enumerate(model.vehicle.actuators):
+            entries.append(_bridge_entry(f"{prefix}/{actuator.topic}", model.thrust_topic(index), _THRUST))
     return entries
 
 
@@ -151,6 +151,7 @@ def _template_values(model: Model, interactive: bool) -> dict[str, Any]:
         "through_water": hydrodynamics.damping_tags(vehicle) | coriolis,
         "over_ground": {tag: -value for tag, value in coriolis.items()},
         "thruster_poses": _thruster_poses(vehicle),
+        "thrust_ranges": np.sort(vehicle.to_hardware(np.array([-vehicle.max_reverse, vehicle.max_thrust])), axis=0).T,
         "propeller_mass": _PROPELLER_MASS * vehicle.mass,
         "propeller_inertia": _PROPELLER_INERTIA * vehicle.mass * vehicle.length_scale**2,
         "odometry_rate": 1 / vehicle.odometry_period if interactive else _ODOMETRY_PER_STEP / physics_step(vehicle),
@@ -158,9 +159,9 @@ def _template_values(model: Model, interactive: bool) -> dict[str, Any]:
 
 
 def _thruster_poses(vehicle: Vehicle) -> list[list[float]]:
-    """The position, roll, pitch and yaw that point each propeller's x axis along its thrust."""
+    """The position, roll, pitch and yaw that point each propeller's x axis along the thrust of a positive output."""
     poses = []
-    directions = vehicle.allocation[:3].T
+    directions = vehicle.to_hardware(vehicle.allocation[:3]).T
     for position, (x, y, z) in zip(vehicle.thruster_positions, directions, strict=True):
         pitch = -math.atan2(z, math.hypot(x, y))
         yaw = math.atan2(y, x)

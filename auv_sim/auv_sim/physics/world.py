@@ -12,6 +12,7 @@ from auv_core.kernel import Row, Rows, kernel
 from auv_core.state import POSITION
 from auv_core.vehicle.base import VehicleBase
 from auv_core.vehicle.underwater import Vehicle
+from auv_core.vehicle.wiring import Wiring, miswiring
 from auv_sim import rng
 from auv_sim.physics.actuators import Actuators
 from auv_sim.physics.plant import BuiltinPlant, Plant, Pull, level_states
@@ -44,8 +45,17 @@ def make_plant(simulator: Simulator, vehicle: Vehicle, count: int) -> Plant:
 
 class World:
     def __init__(
-        self, vehicle: Vehicle, protocol: Protocol, count: int, dt: float, simulator: Simulator = "builtin"
+        self,
+        vehicle: Vehicle,
+        protocol: Protocol,
+        count: int,
+        dt: float,
+        simulator: Simulator = "builtin",
+        assumed_wiring: Wiring | None = None,
     ) -> None:
+        """`assumed_wiring` is that of the controllers' vehicle, if this is another."""
+        assumed_wiring = assumed_wiring or vehicle.wiring
+        self._miswiring = None if assumed_wiring == vehicle.wiring else miswiring(assumed_wiring, vehicle.wiring)
         self.protocol = protocol
         self.dt = dt
         self.plant = make_plant(simulator, vehicle, count)
@@ -89,6 +99,8 @@ class World:
 
     def step(self, command: Array) -> Array:
         """Advance one odometry period under `command`, and return the measurements."""
+        if self._miswiring is not None:
+            command = command @ self._miswiring
         thrust = self.actuators.step(command, self.keys, self.ticks, self.protocol.action_noise)
         self.plant.step(thrust, self.current, self.dt, Pull(self.pull, self.pull_point))
         self.ticks += 1

@@ -36,7 +36,7 @@ class UnderwaterScene(Scene):
         self._vehicle = vehicle
         self._navigation = NavigationFilter()
         self._protocol = load_protocol(settings.protocol or "paper").fitted(vehicle)
-        self.world = World(plant, self._protocol, 1, vehicle.odometry_period, settings.simulator)
+        self.world = World(plant, self._protocol, 1, vehicle.odometry_period, settings.simulator, vehicle.wiring)
         position = np.array(settings.start) if settings.start else None
         yaw = None if settings.protocol else 0.0
         self.world.reset(self.world.all_rows, settings.episode_keys(), position, yaw)

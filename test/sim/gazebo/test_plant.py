@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from auv_core import frames
 from auv_core.errors import InputError
 from auv_core.vehicle.loading import load_vehicle
+from auv_core.vehicle.wiring import Connection
 from auv_lab.evaluation.controllers import find_controller
 from auv_lab.evaluation.trials import evaluate
 from auv_lab.evaluation.underwater import UnderwaterTrial
@@ -82,6 +84,13 @@ def test_each_thruster_moves_the_vehicle_as_its_matrix_column_says(name):
         / np.linalg.norm(vehicle.allocation, axis=0)
     )
     assert cosine.min() > 0.995
+
+
+def test_an_inverted_thruster_pushes_as_it_does_in_the_built_in_plant(bluerov):
+    wired = replace(bluerov, wiring=tuple(Connection(7 - index, index % 2 == 0) for index in range(8)))
+    builtin, gazebo = tracks_in_both(wired, Protocol(**CALM), 3, lambda _: np.array([9.0, 6, -3, 2, 4, 4, 4, 4]))
+    metres, degrees = largest_difference(builtin, gazebo)
+    assert metres < 0.05 and degrees < 1 and np.linalg.norm(builtin[-1, :3] - builtin[0, :3]) > 0.5
 
 
 @pytest.mark.parametrize("controller", ["sac", "pid"])

@@ -4,6 +4,7 @@ from typing import Any
 
 from auv_core.control import capabilities
 from auv_core.vehicle.underwater import AXES, Vehicle
+from auv_core.vehicle.wiring import Wiring
 
 _NOTABLY_WEAKER = 0.9  # the text leaves out an axis that keeps this fraction of its force without a thruster
 _TABLE_ROW = "{:8}{:>20}{:>20}"
@@ -30,6 +31,7 @@ def check_vehicle(vehicle: Vehicle) -> tuple[dict[str, Any], str]:
         "policy_period": vehicle.policy_period,
         "max_depth": vehicle.max_depth,
         "allocation": vehicle.allocation.tolist(),
+        "wiring": [connection._asdict() for connection in vehicle.wiring],
     }
     lines = [
         f"Vehicle {vehicle.name}: {vehicle.mass:g} kg, {vehicle.thrusters} thrusters, rated to {vehicle.max_depth:g} m",
@@ -37,6 +39,7 @@ def check_vehicle(vehicle: Vehicle) -> tuple[dict[str, Any], str]:
         _TABLE_ROW.format("", "N or N m", "m/s or rad/s"),
         *(_describe_axis(name, ranges) for name, ranges in axes.items()),
         _describe_trim(trim),
+        _describe_wiring(vehicle.wiring),
         *(_describe_loss(index, loss) for index, loss in enumerate(losses)),
         f"Defaults: cruise {vehicle.cruise_speed:.2f} m/s, waypoint radius {vehicle.waypoint_radius:g} m, "
         f"policy period {vehicle.policy_period:g} s, time scale {vehicle.time_scale:g} s",
@@ -57,6 +60,11 @@ def _describe_trim(trim: dict[str, float]) -> str:
         f"roll {trim['roll_deg']:.1f} and pitch {trim['pitch_deg']:.1f} degrees; "
         f"unpowered it {'rises' if rise_speed >= 0 else 'sinks'} at {abs(rise_speed):.2f} m/s"
     )
+
+
+def _describe_wiring(wiring: Wiring) -> str:
+    channels = [f"{channel}{' (inverted)' if invert else ''}" for channel, invert in wiring]
+    return f"Wiring: the thrusters, in order, are on channels {', '.join(channels)}"
 
 
 def _describe_loss(thruster: int, loss: dict[str, Any]) -> str:
