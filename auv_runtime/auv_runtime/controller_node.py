@@ -174,6 +174,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
             inputs=[*_STANDARD_INPUTS, *(sensor.topic for sensor in self._sensor_subscriptions)],
             fallback=self.fallback,
             suspect_thrusters=self._suspect_thrusters,
+            can_surface=self.supports_depth_only,
         )
         if self._has_law:
             status.law = self.describe()
@@ -211,8 +212,8 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
             return
         applied = self._applied_thrust()
         estimate = self.loop.observe(np.array([sample.state]), applied, sample.dt)[0].tolist()
-        leg = self._selector.select(sample.stamp, estimate)
-        fault = self._deliver_sensors(sample.stamp) or self._check_reference(leg) or self._monitor_fault
+        leg = self._selector.select(sample.stamp, estimate, applied[0])
+        fault = self._deliver_sensors(sample.stamp) or self._check_position() or self._monitor_fault
         try:
             thrust = self.loop.act(leg.row(), applied)[0]
         except Exception as error:  # a law that raises must hand over, not take the process down
@@ -246,8 +247,9 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
                 return fault
         return None
 
-    def _check_reference(self, leg: Leg) -> FaultReport | None:
-        if leg.depth_only and not self.supports_depth_only:
+    def _check_position(self) -> FaultReport | None:
+        """A law that needs a position can still fly the way up while it has one, if less well."""
+        if self._selector.supervisor.position_lost and not self.supports_depth_only:
             return FaultReport(Fault.POSITION_REQUIRED, "cannot fly without a position")
         return None
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from auv_core import frames
 from auv_core.guidance.reference import Leg
-from auv_core.guidance.route import Waypoint
+from auv_core.guidance.route import SURFACE_TOLERANCE, Waypoint
 from auv_core.state import POSITION
 from auv_core.vehicle.underwater import Vehicle
 
@@ -26,6 +26,7 @@ class Judge:
         self._mission_node = mission_node
         self._position = self._true_position()
         self._deviation_integral = 0.0  # m s
+        self._passed_under: tuple[float, float] | None = None  # x and y of a waypoint at the surface
 
     @property
     def mean_deviation(self) -> float:
@@ -50,7 +51,14 @@ class Judge:
     def _passes(self, path: Leg, waypoint: Waypoint) -> bool:
         """The whole of a step's path counts, so that a fast vehicle cannot jump over a small radius."""
         radius = waypoint.radius or self._mission_node.settings.waypoint_radius or self._vehicle.waypoint_radius
-        return path.distance_from(waypoint.position) <= radius
+        x, y, z = waypoint.position
+        if abs(z) >= SURFACE_TOLERANCE:
+            return path.distance_from(waypoint.position) <= radius
+        # A waypoint at the surface is reached by passing under it and then coming up, wherever the current allows.
+        track = Leg((*path.start[:2], 0.0), (*path.end[:2], 0.0))
+        if track.distance_from((x, y, 0.0)) <= radius:
+            self._passed_under = (x, y)
+        return self._passed_under == (x, y) and path.end[2] >= -self._vehicle.floating_depth - radius
 
     def _add_energy(self, dt: float) -> None:
         actuators = self._world.actuators

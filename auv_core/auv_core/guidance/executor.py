@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 from auv_core.errors import InputError
 from auv_core.estimation.pose_tracker import TrackedPose
 from auv_core.estimation.timing import RESUME_WINDOW
+from auv_core.faults import Fault
 from auv_core.frames import Vec
 from auv_core.guidance.geofence import OutOfBounds
 from auv_core.guidance.mission_parameters import MissionParameters
@@ -17,6 +18,7 @@ from auv_core.guidance.supervisor_state import SupervisorState
 from auv_core.vehicle.base import VehicleBase
 
 _MAX_STEP = 1.0  # s; a gap in odometry counts no more than this towards a dwell
+_MAX_STALL = 60.0  # s on the way up to a waypoint, far from the surface; the controller has tried several times by then
 
 
 class MissionOutcome(IntEnum):
@@ -32,15 +34,19 @@ class MissionOutcome(IntEnum):
     ODOMETRY_LOST = 7
     ABORTED = 8
     LEFT_BOUNDS = 9
+    GAVE_UP = 10
 
 
 _INTENDED_OUTCOMES = (MissionOutcome.NONE, MissionOutcome.REPLACED, MissionOutcome.CANCELED)
+# A response to one of these aborts a mission. A response to any other fault is the vehicle giving it up.
+_ABORTS = (Fault.NONE, Fault.ABORT, Fault.DIVE_TIMEOUT, Fault.HEARTBEAT_LOST, Fault.SURFACE_REQUESTED)
 
 
 class MissionResult(NamedTuple):
     outcome: MissionOutcome
     reason: str
     reached: int = 0
+    fault: Fault = Fault.NONE  # that ended it
 
 
 class MissionProgress(NamedTuple):
@@ -85,8 +91,8 @@ class MissionExecutor:
         """Take parameters that have passed their `check`. A hold or a mission that they rule out does not go on."""
         self._parameters = parameters
         self._geofence = parameters.geofence(self._vehicle, self.supervisor.surface_z)
-        self._route_settings = parameters.route_settings(self._vehicle)
-        if self._hold and self.position:
+        self._route_settings = parameters.route_settings(self._vehicle, self.supervisor.surface_z)
+        if self._hold and self.position and not self._is_floating:
             self._hold = self._kept_inside(self._hold, self.position)
         if route := self._route:
             try:
@@ -108,7 +114,16 @@ class MissionExecutor:
 
     @property
     def _suspended(self) -> bool:
-        return self._paused or self.supervisor.navigation_lost
+        return self._paused or self.supervisor.position_lost
+
+    @property
+    def _is_floating(self) -> bool:
+        """After a mission that ended at the surface. Nothing but a new goal or arming takes the vehicle back under."""
+        return self._hold is not None and self._hold.depth_only
+
+    @property
+    def _is_surfacing(self) -> bool:
+        return self._route is not None and not self._paused and self._route.is_surfacing(self._route_settings)
 
     # Requests
 
@@ -139,13 +154,13 @@ class MissionExecutor:
             raise InputError("no mission is running")
         self._paused = paused
 
-    def end(self, outcome: MissionOutcome, reason: str) -> None:
+    def end(self, outcome: MissionOutcome, reason: str, fault: Fault = Fault.NONE) -> None:
         """End the running mission, if there is one, and hold where the vehicle is."""
         if self._route is None:
             return
         if outcome not in _INTENDED_OUTCOMES:
             self._listener.on_problem(f"mission ended: {reason}")
-        self._listener.on_mission_end(MissionResult(outcome, reason, self._route.reached))
+        self._listener.on_mission_end(MissionResult(outcome, reason, self._route.reached, fault))
         self._route = None
         self._hold = None
         self._paused = False
@@ -157,12 +172,12 @@ class MissionExecutor:
         previous, self.supervisor = self.supervisor, state
         self._response_reason = reason
         if not state.armed:
-            self.end(MissionOutcome.DISARMED, reason)
+            self.end(MissionOutcome.DISARMED, reason, state.cause)
         elif state.response:
-            self.end(MissionOutcome.ABORTED, reason)
+            self.end(MissionOutcome.ABORTED if state.cause in _ABORTS else MissionOutcome.GAVE_UP, reason, state.cause)
         elif state.arming != previous.arming:
             self.end(MissionOutcome.ABORTED, "the vehicle was armed anew")
-        if state.arming != previous.arming or state.navigation_lost != previous.navigation_lost:
+        if state.arming != previous.arming or (state.position_lost != previous.position_lost and not self._is_floating):
             self._hold = None
         if state.surface_z != previous.surface_z:
             self.configure(self._parameters)
@@ -171,15 +186,18 @@ class MissionExecutor:
         """Returns the leg to follow from here."""
         self.position = pose.position
         if pose.dt > RESUME_WINDOW:
-            self.end(MissionOutcome.ODOMETRY_LOST, f"there was no usable odometry for {pose.dt:.1f} s")
-            self._hold = None
+            reason = f"there was no usable odometry for {pose.dt:.1f} s"
+            self._break_off(MissionOutcome.ODOMETRY_LOST, reason, Fault.ODOMETRY_LOST)
         was_suspended, self._was_suspended = self._was_suspended, self._suspended
-        if not self.supervisor.allows_mission:
+        # The way up needs no horizontal position, and lets the current take the vehicle, even out of the fence.
+        is_going_up = self._is_surfacing or self._is_floating
+        if not (self.supervisor.allows_mission or (is_going_up and self.supervisor.allows_way_up)):
             return self._hold_at(pose)
-        if self._route and self._geofence.nearest_inside(pose.position, tolerance=self._vehicle.waypoint_radius):
+        tolerance = self._vehicle.waypoint_radius
+        if self._route and not is_going_up and self._geofence.nearest_inside(pose.position, tolerance):
             self.end(MissionOutcome.LEFT_BOUNDS, "the vehicle left its depth limit or fence, and is being brought back")
         if self._route and not self._paused:
-            if was_suspended:
+            if was_suspended and not is_going_up:
                 self._route.restart_leg(pose.position)
             if leg := self._follow(self._route, pose):
                 return leg
@@ -196,10 +214,22 @@ class MissionExecutor:
             self._listener.on_waypoint_reached(route.reached, len(route.waypoints))
         leg = route.leg(self._route_settings)
         if not route.finished:
-            return leg
+            if route.stalled_for <= _MAX_STALL:
+                return leg
+            reason = f"the vehicle has stopped rising, {route.target.position[2] - pose.position[2]:.1f} m deep"
+            self._break_off(MissionOutcome.GAVE_UP, reason, Fault.SURFACING_FAILED)
+            return None
         self.end(MissionOutcome.NONE, "")
         self._hold = leg if math.isnan(self._final_heading) else leg._replace(heading=self._final_heading)
         return None
+
+    def _break_off(self, outcome: MissionOutcome, reason: str, fault: Fault) -> None:
+        """End any mission and hold afresh where the vehicle is, unless it is going up, which it then goes on with."""
+        way_up = self._hold if self._is_floating else None
+        if self._route and self._is_surfacing:
+            way_up = self._route.leg(self._route_settings)
+        self.end(outcome, reason, fault)
+        self._hold = way_up
 
     def _hold_at(self, pose: TrackedPose) -> Leg:
         settings = self._route_settings

@@ -9,7 +9,7 @@ import shapely
 from auv_core.arrays import Array, Mask
 from auv_core.errors import InputError
 from auv_core.frames import Vec
-from auv_core.guidance.route import Waypoint
+from auv_core.guidance.route import SURFACE_TOLERANCE, Waypoint
 from auv_core.vehicle.base import VehicleBase
 
 _FLOATING_ALLOWANCE = 0.5  # waypoint radii; a waypoint this far above where the vehicle floats can still be reached
@@ -68,10 +68,12 @@ class Geofence:
 
     def _depth_violations(self, points: Array) -> list[tuple[Mask, str]]:
         depth = self._surface_z - points[:, 2]
+        submerged = depth >= SURFACE_TOLERANCE  # the surface itself is always allowed
+        floats = f"is shallower than the vehicle floats ({self._floating_depth:.2f} m); a depth of 0 is the surface"
         return [
-            (depth < 0, "is above the surface; z is up, so under water it is negative"),
-            (depth < self._floating_depth, f"is shallower than the vehicle floats ({self._floating_depth:.2f} m)"),
-            (depth < self._min_depth, f"is shallower than the limit of {self._min_depth:g} m"),
+            (depth <= -SURFACE_TOLERANCE, "is above the surface; z is up, so under water it is negative"),
+            (submerged & (depth < self._floating_depth), floats),
+            (submerged & (depth < self._min_depth), f"is shallower than the limit of {self._min_depth:g} m"),
             (depth > self._max_depth, f"is deeper than the limit of {self._max_depth:g} m"),
         ]
 

@@ -5,13 +5,14 @@ from auv_core.guidance.geofence import Geofence
 from auv_core.guidance.route import MAX_RADIUS, MAX_SPEED, RouteSettings
 from auv_core.settings import Settings, setting
 from auv_core.vehicle.base import VehicleBase
+from auv_core.vehicle.underwater import Vehicle
 
 
 class MissionParameters(Settings):
     cruise_speed: float = setting(0.0, "Where a waypoint gives none; 0 for the vehicle's.", "m/s", ge=0, le=MAX_SPEED)
     max_speed: float = setting(MAX_SPEED, "Caps every waypoint's speed.", "m/s", gt=0, le=MAX_SPEED)
     waypoint_radius: float = setting(0.0, "Where a waypoint gives none; 0 for the vehicle's.", "m", ge=0, le=MAX_RADIUS)
-    min_depth: float = setting(0.0, "Shallower goals are refused; 0 for where the vehicle floats.", "m", ge=0)
+    min_depth: float = setting(0.0, "Shallower goals but the surface are refused; 0 for floating depth.", "m", ge=0)
     max_depth: float = setting(0.0, "Deeper goals are refused; 0 for the vehicle's rating.", "m", ge=0)
     fence: list[float] = setting([], "A polygon to stay in, as x, y of each corner; empty for none.", "m")
     max_first_leg: float = setting(1000.0, "A first waypoint further away is taken for a mistake.", "m", gt=0)
@@ -26,9 +27,10 @@ class MissionParameters(Settings):
     def geofence(self, vehicle: VehicleBase, surface_z: float) -> Geofence:
         return Geofence(vehicle, surface_z, self.min_depth, self.max_depth, self.fence)
 
-    def route_settings(self, vehicle: VehicleBase) -> RouteSettings:
+    def route_settings(self, vehicle: VehicleBase, surface_z: float) -> RouteSettings:
         return RouteSettings(
             cruise_speed=self.cruise_speed or vehicle.cruise_speed,
             max_speed=self.max_speed,
             radius=self.waypoint_radius or vehicle.waypoint_radius,
+            surface_z=surface_z if isinstance(vehicle, Vehicle) else None,
         )

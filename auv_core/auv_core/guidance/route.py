@@ -11,6 +11,8 @@ from auv_core.errors import InputError
 from auv_core.frames import Vec
 from auv_core.guidance.line_of_sight import BRAKING
 from auv_core.guidance.reference import Leg
+from auv_core.guidance.surfacing.ceiling import lowered
+from auv_core.guidance.surfacing.stall import APPROACH_SPEED, StallDetector, is_near_surface
 from auv_core.state import MAX_COORDINATE
 from auv_core.vehicle.base import VehicleBase
 
@@ -19,6 +21,8 @@ MAX_WAYPOINTS = 100_000
 MAX_SPEED = 20.0  # m/s
 MAX_RADIUS = 1e4  # m
 MAX_DWELL = 7 * 24 * 3600.0  # s
+
+SURFACE_TOLERANCE = 1e-3  # m; a waypoint this near a depth of 0 means the surface
 
 # The true position must pass within a waypoint's radius, so the estimate must come nearer, to leave room for its error.
 ARRIVAL_FRACTION = 0.6  # of the radius
@@ -67,6 +71,10 @@ class RouteSettings(NamedTuple):
     cruise_speed: float
     max_speed: float
     radius: float
+    surface_z: float | None = None  # None for a vessel, which never leaves it
+
+    def is_surface(self, waypoint: Waypoint) -> bool:
+        return self.surface_z is not None and abs(waypoint.position[2] - self.surface_z) < SURFACE_TOLERANCE
 
     def speed_to(self, waypoint: Waypoint) -> float:
         return min(waypoint.speed or self.cruise_speed, self.max_speed)
@@ -79,13 +87,17 @@ class _Dwell:
 
 
 class Route:
+    """A waypoint at the surface is flown to at floating depth or below, and then risen to by the way up."""
+
     def __init__(self, vehicle: VehicleBase, waypoints: Sequence[Waypoint], start: Vec) -> None:
         self.waypoints = waypoints
         self.reached = 0
         self._vehicle = vehicle
         self._leg_start = start
         self._last_distance = math.inf
+        self._last_range = math.inf  # the horizontal distance
         self._dwell: _Dwell | None = None  # while it is at the target
+        self._ascent: StallDetector | None = None  # once it has come under a target at or near the surface
         leg_lengths = [math.dist(first.position, second.position) for first, second in pairwise(waypoints)]
         self._length_after = list(accumulate(reversed(leg_lengths), initial=0.0))[::-1]  # for each waypoint
 
@@ -107,6 +119,17 @@ class Route:
         """Go on to the target from `position`."""
         self._leg_start = position
         self._last_distance = math.inf
+        self._last_range = math.inf
+        self._ascent = None
+
+    def is_surfacing(self, settings: RouteSettings) -> bool:
+        """Whether the vehicle is rising to its target or floating there, and no longer steers for it."""
+        return self._ascent is not None and settings.is_surface(self.target)
+
+    @property
+    def stalled_for(self) -> float:
+        """Seconds for which it has been under its target and not rising."""
+        return self._ascent.still_for if self._ascent else 0.0
 
     def advance(self, position: Vec, yaw: float, dt: float, settings: RouteSettings) -> None:
         """Count every waypoint that has now been reached and dwelt at."""
@@ -114,27 +137,56 @@ class Route:
             target = self.target
             if self._dwell:
                 self._dwell.elapsed += dt
-            elif self._has_arrived(position, target.radius or settings.radius):
+            elif self._has_arrived(position, dt, settings):
                 self._dwell = _Dwell(yaw if math.isnan(target.heading) else target.heading)
             if self._dwell is None or self._dwell.elapsed < target.dwell:
                 return
             self.reached += 1
             if not self.finished:
                 self._dwell = None
-                self.restart_leg(target.position)
+                self.restart_leg(position if settings.is_surface(target) else target.position)  # it has drifted
 
     def leg(self, settings: RouteSettings) -> Leg:
         target = self.target
         speed = settings.speed_to(target)
+        if self.is_surfacing(settings):
+            return Leg(self._leg_start, target.position, speed, depth_only=True)
         if self._dwell:
             return Leg.hold(target.position, self._dwell.heading, speed)
-        return Leg(self._leg_start, target.position, speed, self._corner_speed(speed, settings), target.heading)
+        if settings.is_surface(target):
+            floating_z = target.position[2] - self._vehicle.floating_depth
+            return lowered(Leg(self._leg_start, target.position, speed, 0.0, target.heading), floating_z)
+        end_speed = 0.0 if self._ascent else self._corner_speed(speed, settings)
+        return Leg(self._leg_start, target.position, speed, end_speed, target.heading)
 
-    def _has_arrived(self, position: Vec, radius: float) -> bool:
-        distance = math.dist(position, self.target.position)
-        has_passed = self._last_distance < distance and self._last_distance < _PASSING_FRACTION * radius
+    def _has_arrived(self, position: Vec, dt: float, settings: RouteSettings) -> bool:
+        radius = self.target.radius or settings.radius
+        distance, last_distance = math.dist(position, self.target.position), self._last_distance
         self._last_distance = distance
-        return has_passed or distance < ARRIVAL_FRACTION * radius
+        if not settings.is_surface(self.target) and _is_within(radius, distance, last_distance):
+            return True
+        return self._has_met_surface(position, radius, dt, settings)
+
+    def _has_met_surface(self, position: Vec, radius: float, dt: float, settings: RouteSettings) -> bool:
+        """Whether it is up, under a target that is the surface or that an error in the depth puts above it."""
+        if settings.surface_z is None:
+            return False
+        target, z = self.target, position[2]
+        is_near = is_near_surface(self._vehicle, z, settings.surface_z)
+        horizontal_range, last_range = math.dist(position[:2], target.position[:2]), self._last_range
+        self._last_range = horizontal_range
+        is_under = _is_within(radius, horizontal_range, last_range)
+        speed = APPROACH_SPEED
+        if settings.is_surface(target):
+            is_under |= self._leg_start[:2] == target.position[:2]  # a vertical leg
+        elif is_near and z < target.position[2] and horizontal_range < radius:
+            speed = min(speed, settings.speed_to(target))
+        else:
+            self._ascent = None
+            return False
+        if is_under and self._ascent is None:
+            self._ascent = StallDetector(self._vehicle)
+        return self._ascent is not None and self._ascent.update(z, speed, dt) and is_near
 
     def _corner_speed(self, speed: float, settings: RouteSettings) -> float:
         """Slower for a sharper corner, and slow enough to stop within what is left of the route."""
@@ -151,3 +203,8 @@ class Route:
         deceleration = BRAKING * vehicle.speed_scale / vehicle.time_scale
         stopping_speed = math.sqrt(deceleration * self._length_after[self.reached])
         return min(speed, settings.speed_to(following), turning_speed, stopping_speed)
+
+
+def _is_within(radius: float, distance: float, last_distance: float) -> bool:
+    has_passed = last_distance < distance and last_distance < _PASSING_FRACTION * radius
+    return has_passed or distance < ARRIVAL_FRACTION * radius

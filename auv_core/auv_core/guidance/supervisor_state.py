@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from auv_core.faults import Response
+from auv_core.faults import Fault, Response
 
 
 class SupervisorState(NamedTuple):
@@ -11,7 +11,18 @@ class SupervisorState(NamedTuple):
     response: Response | None = None  # HOLD or SURFACE, in place of the mission
     navigation_lost: bool = False
     surface_z: float = 0.0
+    depth_lost: bool = False
+    cause: Fault = Fault.NONE  # of the response, or of disarming
+
+    @property
+    def position_lost(self) -> bool:
+        return self.navigation_lost or self.depth_lost
+
+    @property
+    def allows_way_up(self) -> bool:
+        """Whether a mission's own way up may go on."""
+        return self.armed and self.response is None and not self.depth_lost
 
     @property
     def allows_mission(self) -> bool:
-        return self.armed and self.response is None and not self.navigation_lost
+        return self.armed and self.response is None and not self.position_lost

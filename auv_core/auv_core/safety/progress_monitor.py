@@ -35,6 +35,9 @@ class ProgressMonitor:
         self._time_without_progress = 0.0
 
     def check(self, estimate: list[float], leg: Leg, thrust: Array, dt: float) -> FaultReport | None:
+        if leg.depth_only:
+            self.reset()
+            return None
         position = frames.vec_at(estimate, POSITION)
         distance = math.dist(position, leg.end)
         if leg.end != self._goal:

@@ -118,7 +118,12 @@ class MissionServer(BaseNode[MissionSettings]):
             handle.succeed()
         else:
             handle.abort()
-        return FollowWaypoints.Result(error_code=int(result.outcome), error_msg=result.reason, reached=result.reached)
+        return FollowWaypoints.Result(
+            error_code=int(result.outcome),
+            error_msg=result.reason,
+            reached=result.reached,
+            fault_code=int(result.fault),
+        )
 
     async def _run_goal(self, handle: ServerGoalHandle) -> MissionResult:
         """Every goal is accepted, so that a refusal can be a result with a number and a reason."""

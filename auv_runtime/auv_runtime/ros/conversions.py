@@ -78,7 +78,15 @@ def horizontal_sigma(covariance: Sequence[float]) -> float:
 
 def supervisor_state_of(status: msg.Status) -> SupervisorState:
     response = Response(status.response) if status.response else None
-    return SupervisorState(status.armed, status.arming, response, status.navigation_lost, status.surface_z)
+    return SupervisorState(
+        armed=status.armed,
+        arming=status.arming,
+        response=response,
+        navigation_lost=status.navigation_lost,
+        surface_z=status.surface_z,
+        depth_lost=status.depth_lost,
+        cause=Fault(status.response_code),
+    )
 
 
 def fault_fields(fault: FaultReport | None) -> tuple[int, str]:
@@ -95,7 +103,8 @@ def fault_of(command: msg.ControllerCommand) -> FaultReport | None:
 
 
 def leg_of(reference: msg.Reference) -> Leg:
-    return Leg(vec_of(reference.start), vec_of(reference.end), reference.speed, reference.end_speed, reference.heading)
+    start, end = vec_of(reference.start), vec_of(reference.end)
+    return Leg(start, end, reference.speed, reference.end_speed, reference.heading, depth_only=reference.surface)
 
 
 def reference_of(leg: Leg, header: Header, arming: int) -> msg.Reference:
@@ -107,6 +116,7 @@ def reference_of(leg: Leg, header: Header, arming: int) -> msg.Reference:
         speed=float(leg.speed),
         end_speed=float(leg.end_speed),
         heading=leg.heading,
+        surface=leg.depth_only,
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from auv_core.errors import InputError
 from auv_core.estimation.pose_tracker import TrackedPose
-from auv_core.faults import Response
+from auv_core.faults import Fault, Response
 from auv_core.guidance.executor import MissionExecutor, MissionOutcome, MissionRefused
 from auv_core.guidance.mission_parameters import MissionParameters
 from auv_core.guidance.route import Waypoint
@@ -43,7 +43,7 @@ def test_a_completed_mission_holds_its_last_waypoint_with_the_final_heading(rexr
     rig = Rig(rexrov, final_heading=1.0)
     assert rig.move(5.0).end == GOAL and rig.executor.progress().remaining == 15
     rig.move(19.9)
-    assert rig.results == [(MissionOutcome.NONE, "", 1)] and rig.reached == [(1, 1)] and not rig.problems
+    assert rig.results == [(MissionOutcome.NONE, "", 1, Fault.NONE)] and rig.reached == [(1, 1)] and not rig.problems
     hold = rig.move(21.0)
     assert (hold.start, hold.end, hold.heading) == (GOAL, GOAL, 1.0) and rig.executor.progress() is None
 
@@ -64,6 +64,9 @@ def test_a_pause_holds_and_resuming_starts_a_leg_from_where_the_vehicle_is(rexro
     [
         (ARMED._replace(armed=False), MissionOutcome.DISARMED),
         (ARMED._replace(response=Response.SURFACE), MissionOutcome.ABORTED),
+        (ARMED._replace(response=Response.SURFACE, cause=Fault.SURFACE_REQUESTED), MissionOutcome.ABORTED),
+        (ARMED._replace(response=Response.SURFACE, cause=Fault.OFF_TRACK), MissionOutcome.GAVE_UP),
+        (ARMED._replace(response=Response.HOLD, cause=Fault.NAVIGATION_TIMEOUT), MissionOutcome.GAVE_UP),
         (ARMED._replace(arming=2), MissionOutcome.ABORTED),
         (ARMED._replace(surface_z=-30.0), MissionOutcome.OUT_OF_BOUNDS),
     ],
@@ -73,6 +76,7 @@ def test_the_supervisor_ends_a_mission_for_good(rexrov, state, outcome):
     rig.executor.on_supervisor_state(state, "why")
     rig.executor.on_supervisor_state(ARMED, "")
     assert rig.outcomes == [outcome] and rig.move(3.0).end == (3.0, 0.0, -20.0)
+    assert rig.results[0].fault is state.cause
 
 
 def test_lost_navigation_only_suspends_it_and_a_long_gap_ends_it(rexrov):

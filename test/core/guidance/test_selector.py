@@ -6,6 +6,7 @@ from auv_core.faults import Response
 from auv_core.guidance.reference import Leg
 from auv_core.guidance.selector import ReferenceSelector
 from auv_core.guidance.supervisor_state import SupervisorState
+from auv_core.vehicle import load_any_vehicle
 
 ARMED = SupervisorState(armed=True, arming=7)
 LEG = Leg((0.0, 0.0, -20.0), (50.0, 0.0, -20.0), 1.0)
@@ -55,13 +56,28 @@ def test_disarmed_the_hold_drifts_with_the_vehicle(selector):
     assert is_hold_at(selector.select(10.1, estimate(2.0)), 2.0)
 
 
-def test_a_response_overrules_the_mission_and_surfacing_never_goes_down(selector, rexrov):
+def test_a_response_overrules_the_mission_and_surfacing_follows_the_vehicle_up(selector):
     selector.supervisor = ARMED._replace(response=Response.HOLD)
     assert is_hold_at(selector.select(10.0, estimate(1.0)), 1.0)
-    selector.supervisor = ARMED._replace(response=Response.SURFACE, surface_z=3.0)
-    assert selector.select(10.0, estimate(1.0)).end == (1.0, 0.0, 3.0 - rexrov.floating_depth)
     selector.supervisor = ARMED._replace(response=Response.SURFACE)
-    assert selector.select(10.0, estimate(1.0, z=-0.1)).end[2] == -0.1
+    for x, z in ((1.0, -20.0), (9.0, -0.1)):
+        leg = selector.select(10.0, estimate(x, z))
+        assert leg.depth_only and leg.start == (x, 0.0, z) and leg.end[:2] == (x, 0.0) and leg.end[2] > z + 5
+
+
+def test_a_missions_way_up_outlasts_its_server_and_navigation_but_not_a_hold_or_an_arming(selector):
+    selector.on_mission_leg(10.0, 7, LEG._replace(depth_only=True))
+    selector.supervisor = ARMED._replace(navigation_lost=True)
+    assert selector.select(30.0, estimate(1.0)).end[2] > -15
+    for state in (ARMED._replace(response=Response.HOLD), ARMED._replace(arming=8)):
+        selector.supervisor = state
+        assert is_hold_at(selector.select(30.0, estimate(1.0)), 1.0)
+
+
+def test_a_vessel_that_is_told_to_surface_holds():
+    selector = ReferenceSelector(load_any_vehicle("port-vessel"))
+    selector.supervisor = ARMED._replace(response=Response.SURFACE)
+    assert selector.select(10.0, estimate(1.0, z=0.0))[:2] == ((1.0, 0.0, 0.0),) * 2
 
 
 def test_without_navigation_only_depth_is_held(selector):

@@ -201,7 +201,11 @@ def test_the_abort_input_leads_to_the_chosen_response(composed, response):
     if response == "disarm":
         assert not rig.wait(1) and not rig.simulator.thrust.any()
     else:
-        assert rig.holds_near((x, y, z if response == "hold" else -1.1), 0.5, seconds=30)
+        assert (
+            rig.holds_near((x, y, z), 0.5, seconds=30)
+            if response == "hold"
+            else rig.wait(30, lambda: rig.position[2] > -1.2)
+        )
         assert rig.outcome(rig.send(FAR), 1).error_code == Result.NOT_ARMED and rig.supervision.fallbacks == 0
 
 

@@ -1,0 +1,55 @@
+"""Coming up, through the real nodes."""
+
+import pytest
+from std_msgs.msg import Bool
+
+from auv_core.faults import Fault
+from auv_core.guidance.route import Waypoint
+from auv_core.vehicle.loading import load_vehicle
+from auv_interfaces.action import FollowWaypoints
+from support.files import HOVER
+
+Result = FollowWaypoints.Result
+BLUEROV = "bluerov2-heavy"
+
+
+def abort(rig):
+    publisher = rig.client.create_publisher(Bool, "abort", 1)
+    while not rig.supervision.response:
+        publisher.publish(Bool(data=True))
+        rig.wait(0.2)
+
+
+def mean_watts(rig, vehicle, seconds):
+    first = len(rig.commands)
+    rig.wait(seconds)
+    return vehicle.electrical_power(rig.thrusts(first)).mean()
+
+
+@pytest.mark.parametrize(("name", "current"), [(HOVER, 1.0), (BLUEROV, 1.1)], ids=["hover", "bluerov"])
+def test_an_abort_brings_it_up_in_a_current_from_the_side_that_it_cannot_stem(composed, name, current):
+    rig = composed("pid", name, start=[0, 0, -5])
+    result = rig.send((30, 0, -5))
+    rig.wait(1)
+    abort(rig)
+    rig.change("simulator", current=[0, current, 0])
+    assert rig.outcome(result).error_code == Result.ABORTED
+    assert rig.wait(25, lambda: rig.position[2] > -load_vehicle(str(name)).floating_depth - 0.1)
+    assert min(z for _, _, z in rig.track) > -5.4
+
+
+def test_a_mission_surfaces_on_its_way_and_floats_at_its_end(composed, bluerov):
+    rig = composed("pid", BLUEROV, start=[0.0, 0.0, -1.5])
+    result = rig.outcome(rig.send(Waypoint((1, 0, 0), dwell=2), (2, 0, -1.5), (2, 0, 0)))
+    assert (result.error_code, result.fault_code, result.reached) == (Result.NONE, Fault.NONE, 3)
+    rig.wait(3)
+    assert mean_watts(rig, bluerov, 5) < 40 and rig.position[2] > -0.45 and rig.supervision.fault_count == 0
+
+
+def test_a_shallow_waypoint_is_reached_and_let_go_of_when_the_reading_is_too_deep(composed, bluerov):
+    rig = composed("pid", BLUEROV, start=[0, 0, -1])
+    rig.change("supervisor", surface_z=0.3)  # so every depth is read 0.3 m too deep
+    rig.wait(1)
+    assert rig.outcome(rig.send((1, 0, 0.3 - bluerov.floating_depth))).error_code == Result.NONE
+    rig.wait(10)
+    assert mean_watts(rig, bluerov, 5) < 60 and rig.position[2] > -0.45
