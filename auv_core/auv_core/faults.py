@@ -72,7 +72,7 @@ class Response(str, Enum):
     HOLD_DEPTH = "hold_depth"  # and attitude, with no horizontal force; the mission is paused
 
     # These last until the operator selects a controller or arms again.
-    HAND_OVER = "hand_over"  # to the controller's fallback; the mission goes on
+    HAND_OVER = "hand_over"  # to the controller's fallback, and the mission goes on; with no fit one, surface
     HOLD = "hold"
     SURFACE = "surface"
     DISARM = "disarm"
@@ -80,9 +80,9 @@ class Response(str, Enum):
     LATCH_STOP = "latch_stop"  # disarm, and refuse to arm until the stop is released
 
 
+# The supervisor's parameters whose names begin with on_ can change some of these.
 RESPONSES: dict[Fault, Response] = {
     Fault.EMERGENCY_STOP: Response.LATCH_STOP,
-    # The supervisor's parameters on_abort, on_dive_timeout and on_heartbeat_loss can change these three.
     Fault.ABORT: Response.SURFACE,
     Fault.DIVE_TIMEOUT: Response.SURFACE,
     Fault.HEARTBEAT_LOST: Response.SURFACE,
@@ -111,10 +111,10 @@ RESPONSES: dict[Fault, Response] = {
     Fault.SATURATION: Response.HAND_OVER,
     Fault.TUNING_RESTORED: Response.REPORT,
     Fault.NO_CONTROLLER: Response.ZERO_THRUST,
-    Fault.NO_CONTROLLER_TIMEOUT: Response.DISARM,
-    Fault.RESTART_WITHOUT_FALLBACK: Response.DISARM,
+    Fault.NO_CONTROLLER_TIMEOUT: Response.SURFACE,
+    Fault.RESTART_WITHOUT_FALLBACK: Response.SURFACE,
     Fault.SURFACING_FAILED: Response.ZERO_THRUST,
-    Fault.DRIVER_NOT_RUNNING: Response.REFUSE_ARMING,
+    Fault.DRIVER_NOT_RUNNING: Response.DISARM,
     Fault.DRIVER_RESTARTED: Response.DISARM,
     Fault.THRUSTER_DEAD: Response.REPORT,
     Fault.THRUSTER_REVERSED: Response.REPORT,
@@ -122,6 +122,11 @@ RESPONSES: dict[Fault, Response] = {
     Fault.NODE_MISSING: Response.REPORT,
     Fault.DUPLICATE_STACK: Response.REFUSE_ARMING,
 }
+
+# A controller that reports one of these flies badly, but its thrust is still valid.
+BEHAVIOUR_FAULTS = frozenset(
+    {Fault.OUTSIDE_ENVELOPE, Fault.OSCILLATION, Fault.OFF_TRACK, Fault.NO_PROGRESS, Fault.SATURATION}
+)
 
 
 class FaultReport(NamedTuple):
@@ -141,5 +146,7 @@ class CommandSource(str, Enum):
     DISARMED = "disarmed"
     EMERGENCY_STOP = "emergency_stop"
     NO_ODOMETRY = "no_odometry"
+    NO_ATTITUDE = "no_attitude"
     NO_CONTROLLER = "no_controller"
+    SURFACING_FAILED = "surfacing_failed"
     SHUTDOWN = "shutdown"

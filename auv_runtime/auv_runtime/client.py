@@ -15,21 +15,23 @@ from rclpy.action.client import ClientGoalHandle
 from rclpy.node import Node
 from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.task import Future
-from std_srvs.srv import Trigger
+from std_srvs.srv import SetBool, Trigger
 
 from auv_core.errors import InputError
+from auv_core.faults import Fault
 from auv_core.guidance.route import Waypoint
+from auv_core.safety.supervision.instances import SupervisorChoice
 from auv_interfaces.action import FollowWaypoints
 from auv_interfaces.msg import Status
 from auv_interfaces.srv import PulseThruster, SelectController
 from auv_runtime.ros import conversions
+from auv_runtime.ros.base_node import accepts_status, node_of
 from auv_runtime.ros.parameters import plain
-from auv_runtime.ros.qos import LATCHED
+from auv_runtime.ros.qos import DIAGNOSTICS, LATCHED
 from auv_runtime.session import Session
 
 TIMEOUT = 10.0  # s for discovery, and for a reply; a busy machine can need several
 _TIMEOUT_PER_WAYPOINT = 1e-3  # s; a long mission takes time to serialise and to check
-_DIAGNOSTICS_DEPTH = 50  # every node of every vehicle publishes on the one topic
 
 
 class Client(Node):
@@ -46,6 +48,7 @@ class Client(Node):
         self.session = session
         self.status: Status | None = None  # the supervisor's latest
         self.diagnostics: dict[str, DiagnosticStatus] = {}  # by node, after `listen_to_diagnostics`
+        self._supervisor = SupervisorChoice()
         self._service_clients: dict[str, Any] = {}
         self._action_client: ActionClient | None = None
         self.create_subscription(Status, "status", self._on_status, LATCHED)
@@ -63,6 +66,27 @@ class Client(Node):
 
     def reset_emergency_stop(self) -> str:
         return self._request("reset_emergency_stop")
+
+    def wait_for_stored_stop(self, timeout: float = TIMEOUT) -> None:
+        """After `emergency_stop`: wait until a restart would not forget it."""
+
+        def is_settled() -> bool:
+            status = self.status
+            return bool(status and (status.emergency_stop_stored or status.last_fault_code == Fault.STOP_NOT_STORED))
+
+        self.status = None  # an older one may tell of an earlier stop
+        self.session.spin(is_settled, timeout)
+        if self.status and self.status.emergency_stop_stored:
+            return
+        reason = self.status.last_fault if self.status and is_settled() else "the emergency stop is not stored yet"
+        raise InputError(f"the vehicle is stopped, but {reason}; a restart may forget it")
+
+    def surface(self) -> str:
+        return self._request("surface")
+
+    def report_commissioning(self, passed: bool) -> str:
+        """After a failure the stack refuses to arm, until this is called with True."""
+        return self._request("report_commissioning", SetBool, data=passed)
 
     def select_controller(self, name: str) -> str:
         return self._request("select_controller", SelectController, name=name)
@@ -117,7 +141,7 @@ class Client(Node):
         return bool(self.call(f"{node}/change_state", ChangeState, request).success)
 
     def listen_to_diagnostics(self) -> None:
-        self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, _DIAGNOSTICS_DEPTH)
+        self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, DIAGNOSTICS)
 
     def call(self, service: str, service_type: Any, request: Any) -> Any:
         if service not in self._service_clients:
@@ -149,12 +173,12 @@ class Client(Node):
         return str(reply.message)
 
     def _on_status(self, status: Status) -> None:
-        self.status = status
+        if accepts_status(self._supervisor, status):
+            self.status = status
 
     def _on_diagnostics(self, array: DiagnosticArray) -> None:
         for status in array.status:
-            namespace, _, name = status.name.rpartition("/")
-            if namespace == self.get_namespace().rstrip("/"):
+            if name := node_of(status, self.get_namespace()):
                 self.diagnostics[name] = status
 
 

@@ -62,7 +62,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         self._command_publisher = self.create_publisher(ControllerCommand, "~/command", RELIABLE)
         self._status_publisher = self.create_publisher(ControllerStatus, "~/status", LATCHED)
         self.create_subscription(ThrusterCommand, "thruster_command", self._on_thruster_command, NEWEST)
-        self.create_subscription(Status, "status", self._on_status, LATCHED)
+        self.follow_supervisor(self._on_status)
         self.create_subscription(Reference, "reference", self._on_reference, LATCHED)
         self.create_subscription(Odometry, "odom", self._on_odometry, SENSOR)
         self._publish_status()

@@ -26,9 +26,16 @@ def _connect(namespace: str) -> AbstractContextManager["Client"]:
 
 
 @app.command()
-def arm(namespace: Namespace = "") -> None:
+def arm(
+    overrule_commissioning: Annotated[
+        bool, Option("--overrule-commissioning", help="Forget that the last commissioning failed.")
+    ] = False,
+    namespace: Namespace = "",
+) -> None:
     """Arm, and hold the present position."""
     with _connect(namespace) as client:
+        if overrule_commissioning:
+            client.report_commissioning(True)
         print(client.arm())
 
 
@@ -43,7 +50,16 @@ def disarm(namespace: Namespace = "") -> None:
 def stop(namespace: Namespace = "") -> None:
     """Emergency stop: zero thrust, latched until 'release'."""
     with _connect(namespace) as client:
-        print(client.emergency_stop())
+        reply = client.emergency_stop()
+        client.wait_for_stored_stop()
+        print(reply)
+
+
+@app.command()
+def surface(namespace: Namespace = "") -> None:
+    """End the mission, go straight up and float."""
+    with _connect(namespace) as client:
+        print(client.surface())
 
 
 @app.command()
@@ -80,7 +96,7 @@ def status(
     namespace: Namespace = "",
     as_json: Json = False,
 ) -> None:
-    """Show the supervisor's state and each node's diagnostics."""
+    """Show the supervisor's state and each node's diagnostics. It fails if a node is missing."""
     from auv_bringup.stack.nodes import full_name
     from auv_bringup.tools.status import report_nodes, report_stack, wait_for_all_nodes, wait_for_node
 
@@ -93,7 +109,7 @@ def status(
             wait_for_all_nodes(client)
             data, text = report_stack(client.status, client.diagnostics)
     show(data, text, as_json)
-    if not node and client.status is None:
+    if not node and (client.status is None or client.status.missing_nodes):
         raise typer.Exit(1)
 
 

@@ -62,11 +62,32 @@ def report_stack(status: Status | None, diagnostics: Mapping[str, DiagnosticStat
         "not_ready_code": _fault_name(status.not_ready_code),
         "response": status.response,
         "navigation_lost": status.navigation_lost,
+        "response_code": _fault_name(status.response_code),
+        "depth_lost": status.depth_lost,
+        "covariance_unknown": status.covariance_unknown,
+        "missing_nodes": list(status.missing_nodes),
+        "failed_thrusters": list(status.failed_thrusters),
+        "emergency_stop_stored": status.emergency_stop_stored,
+        "simulated": status.simulated,
     }
-    lines = [f"{_mode(status)}; controller {status.controller or 'none'}; {status.fallbacks} fallbacks"]
-    if status.not_ready:
-        lines.append(f"Cannot arm: {status.not_ready}")
-    return data, "\n".join([*lines, node_table])
+    headline = f"{_mode(status)}; controller {status.controller or 'none'}; {status.fallbacks} fallbacks"
+    return data, "\n".join([headline, *_notices(status), node_table])
+
+
+def _notices(status: Status) -> list[str]:
+    cause = _fault_name(status.response_code)
+    notices = [
+        (status.not_ready, f"Cannot arm: {status.not_ready}"),
+        (status.response, f"Response: {status.response}, after {cause}"),
+        (status.response_code and not status.armed and not status.emergency_stop, f"Disarmed by {cause}"),
+        (status.emergency_stop and not status.emergency_stop_stored, "The stop is not stored; a restart may forget it"),
+        (status.missing_nodes, f"Missing nodes: {', '.join(status.missing_nodes)}"),
+        (status.failed_thrusters, f"Failed thrusters: {', '.join(map(str, status.failed_thrusters))}"),
+        (status.navigation_lost, "Navigation is lost"),
+        (status.depth_lost, "The depth is lost"),
+        (status.covariance_unknown, "The odometry lacks covariance, so lost navigation may go unnoticed"),
+    ]
+    return [text for applies, text in notices if applies]
 
 
 def _mode(status: Status) -> str:

@@ -62,4 +62,3 @@ class ControllerLink:
         if self.state is PrimaryState.ACTIVE:
             self._has_been_active = True
         self._notify(self._name, previous, status)
-        self.bring_up()

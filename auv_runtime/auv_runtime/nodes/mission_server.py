@@ -53,7 +53,7 @@ class MissionServer(BaseNode[MissionSettings]):
 
         self._reference_publisher = self.create_publisher(Reference, "reference", LATCHED)
         self._plan_publisher = self.create_publisher(Path, "plan", LATCHED)
-        self.create_subscription(Status, "status", self._on_status, LATCHED)
+        self.follow_supervisor(self._on_status)
         self.create_subscription(Odometry, "odom", self._on_odometry, SENSOR)
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal_pose, RELIABLE)
         self._action_server = ActionServer(

@@ -3,35 +3,39 @@
 import time
 from array import array
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
 from rclpy.parameter import Parameter
 from std_msgs.msg import Bool, Empty
-from std_srvs.srv import Trigger
+from std_srvs.srv import SetBool, Trigger
 
 from auv_core.errors import InputError
 from auv_core.faults import CommandSource, Fault, FaultReport
-from auv_core.safety.latency_monitor import LatencyMonitor
-from auv_core.safety.parameters import SupervisorParameters
-from auv_core.safety.supervision import Output, Supervision
-from auv_core.safety.twist_frame_monitor import TwistFrameMonitor
+from auv_core.safety.navigation.covariance_monitor import Variances
+from auv_core.safety.navigation.source_monitor import Sender
+from auv_core.safety.supervision import Output, Supervision, new_instance_id
+from auv_core.safety.supervision.failed_thrusters import failures_of
+from auv_core.safety.supervision.parameters import SupervisorParameters
+from auv_core.safety.supervision.peers import DRIVER, MISSION_SERVER, controller_node
 from auv_core.settings import setting
-from auv_interfaces.msg import ControllerCommand, ControllerStatus, DriverStatus, Status, ThrusterCommand
+from auv_interfaces.msg import ControllerCommand, ControllerStatus, DriverStatus, Reference, Status, ThrusterCommand
 from auv_interfaces.srv import PulseThruster, SelectController
 from auv_runtime.nodes.controller_link import ControllerLink
-from auv_runtime.ros import conversions
-from auv_runtime.ros.base_node import ERROR, OK, WARN, BaseNode, Health
+from auv_runtime.nodes.safety_record import SafetyRecord
+from auv_runtime.nodes.supervisor_health import errors_of, warnings_of
+from auv_runtime.ros import conversions, rclpy_internals
+from auv_runtime.ros.base_node import ERROR, OK, WARN, BaseNode, Health, is_driving, node_of
 from auv_runtime.ros.clock import DEADLINE_CHECK_PERIOD, SIMULATED_CHECK_PERIOD, DeadlineClock
 from auv_runtime.ros.lifecycle import PrimaryState
 from auv_runtime.ros.meter import Meter
 from auv_runtime.ros.parameters import Apply, CommonSettings
-from auv_runtime.ros.qos import LATCHED, NEWEST, RELIABLE, SENSOR, STATUS_PERIOD
-from auv_runtime.ros.state_store import StateStore
+from auv_runtime.ros.qos import DIAGNOSTICS, LATCHED, NEWEST, RELIABLE, SENSOR, STATUS_PERIOD
 
 _ZERO_PERIOD = 0.25  # s of silence after which a safety zero is repeated; well inside the driver's timeout
 _HELD_UP = 3 * DEADLINE_CHECK_PERIOD  # s between two checks, past which this process has itself been held up
@@ -58,21 +62,14 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self.settings.check(self._vehicle)
         self.supervision = Supervision(self._vehicle, self.settings, self._log_fault)
         self._deadline_clock = DeadlineClock(self)
-        self._checked_at = 0.0
-
+        self._checked_at = time.monotonic()
+        self._instance = new_instance_id()
+        self._record = SafetyRecord(self, self.supervision)
         self._gate = self.settings.make_odometry_gate()
-        self._odometry_refusal = self._gate.refusal
-        self._latency_monitor = LatencyMonitor()
-        self._twist_monitor = TwistFrameMonitor(self._vehicle.length_scale)
+        self._odometry_subscription = None
         self._arrivals: deque[_Arrival] = deque(maxlen=_REMEMBERED_STAMPS)
 
-        self._store = StateStore(self, self.settings.state_folder, "safety")
-        self._stored = self._store.read()
-        if self._stored.get("emergency_stop"):
-            self.supervision.latch_emergency_stop()
-        self._has_heard_driver = False
-
-        self._command = ThrusterCommand()
+        self._command = ThrusterCommand(instance=self._instance)
         self._command.header.frame_id = self.settings.base_frame
         self._command_sent_at = 0.0
         self._published_state: tuple[Any, ...] = ()
@@ -86,23 +83,29 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self._command_publisher = self.create_publisher(ThrusterCommand, "thruster_command", RELIABLE)
         self._status_publisher = self.create_publisher(Status, "status", LATCHED)
 
-        self.create_subscription(Odometry, "odom", self._on_odometry, SENSOR)
         names = self.settings.controllers
         self.links = {name: ControllerLink(self, name, self._on_controller_status) for name in names}
         for name in names:
             on_command = partial(self._on_command, name)
-            self.create_subscription(ControllerCommand, f"{name}_controller/command", on_command, NEWEST)
+            self.create_subscription(ControllerCommand, f"{controller_node(name)}/command", on_command, NEWEST)
         self.create_subscription(DriverStatus, "thruster_driver/status", self._on_driver_status, LATCHED)
+        self.create_subscription(Status, "status", self._on_any_status, RELIABLE)
+        self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, DIAGNOSTICS)
+        self.create_subscription(Reference, "reference", self._on_reference, NEWEST, raw=True)
         self.create_subscription(Bool, "abort", self._on_abort, SENSOR)
         self.create_subscription(Empty, "heartbeat", lambda _: supervision.on_heartbeat(clock.now()), SENSOR)
 
         self._serve_request("arm", lambda _: supervision.arm(clock.now()), "armed; holding position")
         self._serve_request("disarm", lambda _: supervision.disarm(), "disarmed")
-        self._serve_request("emergency_stop", lambda _: supervision.latch_emergency_stop(), "emergency stop latched")
+        self._serve_request("surface", lambda _: supervision.surface(), "surfacing")
+        self._serve_request("emergency_stop", self._emergency_stop, "emergency stop latched")
         self._serve_request(
             "reset_emergency_stop",
             lambda _: supervision.release_emergency_stop(),
             "emergency stop released; still disarmed",
+        )
+        self._serve_request(
+            "report_commissioning", lambda request: supervision.report_commissioning(request.data), "noted", SetBool
         )
         self._serve_request("select_controller", self._select_controller, "selected", SelectController)
         self._serve_request("pulse_thruster", self._pulse_thruster, "pulsing", PulseThruster)
@@ -112,6 +115,18 @@ class Supervisor(BaseNode[SupervisorSettings]):
         if clock.simulated:
             self.create_timer(SIMULATED_CHECK_PERIOD, self._check_deadlines)
 
+    def _subscribe_to_odometry(self) -> None:
+        """This must wait until the node has an executor, as not every kind can say who sent a message."""
+
+        def with_info(odometry: Odometry, info: Mapping[str, Any]) -> None:
+            self._on_odometry(odometry, _sender_of(info))
+
+        def without_info(odometry: Odometry) -> None:
+            self._on_odometry(odometry, Sender())
+
+        callback = with_info if rclpy_internals.gives_message_info(self.executor) else without_info
+        self._odometry_subscription = self.create_subscription(Odometry, "odom", callback, SENSOR)
+
     def prepare(self, candidate: SupervisorSettings, changed: set[str]) -> Apply:
         candidate.check(self._vehicle)
         if "controller" in changed:
@@ -120,7 +135,7 @@ class Supervisor(BaseNode[SupervisorSettings]):
         def apply() -> None:
             self.supervision.configure(candidate)
             if "controller" in changed:
-                self.supervision.arbiter.select(candidate.controller, blend=self.supervision.armed)
+                self.supervision.select(candidate.controller)
             self._publish_due()
 
         return apply
@@ -154,34 +169,10 @@ class Supervisor(BaseNode[SupervisorSettings]):
             "fallbacks": supervision.fallbacks,
             "last_fault": supervision.last_fault.text,
         }
-        errors, warnings = self._errors(), self._warnings()
+        errors, warnings = errors_of(supervision), warnings_of(supervision)
         if errors or warnings:
             return Health(ERROR if errors else WARN, "; ".join(errors + warnings), values)
         return Health(OK, "armed" if supervision.armed else "disarmed", values)
-
-    def _errors(self) -> list[str]:
-        supervision, errors = self.supervision, []
-        if supervision.emergency_stop:
-            errors.append("emergency stop")
-        if Fault.ODOMETRY_LOST in supervision.ongoing:
-            errors.append(supervision.ongoing[Fault.ODOMETRY_LOST].text)
-        if supervision.armed and not supervision.arbiter.healthy:
-            errors.append("no healthy controller")
-        if supervision.depth_only:
-            errors.append("navigation is lost; holding depth")
-        return errors
-
-    def _warnings(self) -> list[str]:
-        active, warnings = self.supervision.arbiter.active, []
-        if self.supervision.response:
-            warnings.append(f"response: {self.supervision.response.value}")
-        if self._twist_monitor.mismatch:
-            warnings.append("the twist does not match the pose's motion; check twist_frame")
-        if suspects := self.links[active].status.suspect_thrusters:
-            warnings.append(f"thruster {', '.join(map(str, suspects))} seems to give no thrust")
-        if active != self.settings.controller:
-            warnings.append(f"{active} flies in place of {self.settings.controller}")
-        return warnings
 
     def _log_fault(self, fault: FaultReport) -> None:
         self.get_logger().warning(fault.text)
@@ -195,6 +186,10 @@ class Supervisor(BaseNode[SupervisorSettings]):
             return reply
 
         self.serve(name, handle_and_publish, service_type)
+
+    def _emergency_stop(self, _: Trigger.Request) -> None:
+        self.supervision.latch_emergency_stop()
+        self._record.store_stop()
 
     def _select_controller(self, request: SelectController.Request) -> None:
         result = self.set_parameters_atomically([Parameter("controller", value=request.name)])
@@ -211,53 +206,62 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self._publish_due()
 
     def _on_driver_status(self, status: DriverStatus) -> None:
-        # The driver remembers an emergency stop even if our own file was lost.
-        if status.emergency_stop and not self._has_heard_driver and not self.supervision.emergency_stop:
-            self.supervision.latch_emergency_stop()
-        self._has_heard_driver = True
-        self.supervision.on_driver_status(status.instance, self._deadline_clock.now())
-        self._publish_due()
+        if status.simulated == self.settings.simulated:
+            self.supervision.on_driver_status(status.instance, status.emergency_stop, status.release)
+            self._publish_due()
+
+    def _on_any_status(self, status: Status) -> None:
+        if status.instance != self._instance:
+            self.supervision.on_second_supervisor(is_driving(status))
+            self._publish_due()
+
+    def _on_diagnostics(self, diagnostics: DiagnosticArray) -> None:
+        """The driver counts as present only by its status, which tells a real one from a simulation's."""
+        for diagnostic in diagnostics.status:
+            node = node_of(diagnostic, self.get_namespace())
+            if node and node != DRIVER:
+                self.supervision.peers.hear(node)
+
+    def _on_reference(self, _: bytes) -> None:
+        self.supervision.peers.hear(MISSION_SERVER)
 
     def _on_controller_status(self, name: str, previous: ControllerStatus, status: ControllerStatus) -> None:
+        self.supervision.peers.hear(controller_node(name))
         candidate = self.supervision.arbiter.candidates[name]
         candidate.fallback = status.fallback
+        candidate.can_surface = status.can_surface
         if previous.instance not in (0, status.instance):
             self.supervision.on_controller_restart(name)
         if self.links[name].state is not PrimaryState.ACTIVE:
             candidate.fault = _lifecycle_fault(status)
         elif previous.state != status.state and candidate.fault:
             candidate.fault = FaultReport(Fault.CONTROLLER_NOT_RUNNING, "has not answered yet")
-        known = {*previous.suspect_thrusters, *self.settings.disabled_thrusters}
-        for index in set(status.suspect_thrusters) - known:
-            self.supervision.raise_fault(FaultReport(Fault.THRUSTER_DEAD, f"thruster {index} seems to give no thrust"))
+        if previous.instance == status.instance:
+            self._take_findings(name, previous, status)
+        self._bring_up_controllers()
         self._publish_due()
 
-    def _on_odometry(self, odometry: Odometry) -> None:
+    def _take_findings(self, name: str, previous: ControllerStatus, status: ControllerStatus) -> None:
+        failures = failures_of(status.suspect_thrusters, status.suspect_codes)
+        if failures != failures_of(previous.suspect_thrusters, previous.suspect_codes):
+            self.supervision.on_failed_thrusters(name, failures)
+        if status.tuning_restored > previous.tuning_restored:
+            self.supervision.report(FaultReport(Fault.TUNING_RESTORED, f"{name} went back to its last good tuning"))
+
+    def _on_odometry(self, odometry: Odometry, sender: Sender) -> None:
+        clock = self._deadline_clock
         sample = conversions.accept_odometry(self._gate, odometry)
         if sample is None:
-            self._odometry_refusal = self._gate.refusal
+            self.supervision.odometry.on_refused(self._gate.refusal, sender, clock.now())
             return
-        if not self.supervision.armed:
-            self._latency_monitor.reset()
-        added_latency = self._latency_monitor.added_latency(sample, self._deadline_clock.raw())
-        if added_latency > self.settings.odometry_timeout:
-            self._odometry_refusal = f"it arrives {added_latency:.1f} s later than it did"
-            return
-        self._odometry_refusal = ""
         self._arrivals.append(_Arrival(sample.stamp, odometry.header.stamp, time.perf_counter()))
-        position_sigma = conversions.horizontal_sigma(odometry.pose.covariance)
-        velocity_sigma = conversions.horizontal_sigma(odometry.twist.covariance)
-        self.supervision.on_odometry(sample.stamp, self._deadline_clock.now(), position_sigma, velocity_sigma)
+        variances = Variances.from_covariances(odometry.pose.covariance, odometry.twist.covariance)
+        self.supervision.on_odometry(sample, variances, sender, clock.now(), clock.raw())
         self._publish_due()
-
         self._odometry_rate.add()
-        had_mismatch = self._twist_monitor.mismatch
-        self._twist_monitor.update(sample)
-        if self._twist_monitor.mismatch and not had_mismatch:
-            text = "the odometry's twist matches its motion only in the other frame; check twist_frame"
-            self.supervision.raise_fault(FaultReport(Fault.TWIST_FRAME_MISMATCH, text))
 
     def _on_command(self, name: str, command: ControllerCommand) -> None:
+        self.supervision.peers.hear(controller_node(name))
         if self.links[name].state is not PrimaryState.ACTIVE:
             return
         stamp = conversions.seconds(command.header.stamp)
@@ -266,19 +270,27 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self._publish_due()
 
     def _check_deadlines(self) -> None:
+        if self._odometry_subscription is None:
+            self._subscribe_to_odometry()
         now, wall = self._deadline_clock.now(), time.monotonic()
-        if wall - self._checked_at > _HELD_UP:
-            # Whatever held this process up may have held the controllers up too, or their answers may lie unread.
-            self.supervision.arbiter.extend_deadlines(wall - self._checked_at - DEADLINE_CHECK_PERIOD, now)
-        self._checked_at = wall
-        self.supervision.check_deadlines(now, self._odometry_refusal)
-        for link in self.links.values():
-            link.bring_up()
-        if self.settings.arm and self._stored.get("armed_for") != self.settings.effective_launch_id() and self.ready():
+        elapsed, self._checked_at = wall - self._checked_at, wall
+        if elapsed > _HELD_UP:
+            # Whatever held this process up may have held the others up too, or their messages may lie unread.
+            self.supervision.arbiter.extend_deadlines(elapsed - DEADLINE_CHECK_PERIOD, now)
+        self.supervision.check_peers(min(elapsed, _HELD_UP))
+        self.supervision.check_deadlines(now)
+        self._bring_up_controllers()
+        if self.settings.arm and self._record.may_arm_itself and self.ready() and self._record.claim_automatic_arming():
             self.supervision.arm(now)
+        self._record.update()
         self._publish_due()
         if now - self._command_sent_at > _ZERO_PERIOD and (zero := self.supervision.safety_zero()):
             self._publish_command(zero)
+
+    def _bring_up_controllers(self) -> None:
+        if not self.supervision.peers.rival_is_driving:
+            for link in self.links.values():
+                link.bring_up()
 
     # Output
 
@@ -292,6 +304,8 @@ class Supervisor(BaseNode[SupervisorSettings]):
             self._publish_status()
 
     def _publish_command(self, output: Output) -> None:
+        if self.supervision.peers.rival_is_driving and not self.supervision.driving:
+            return  # our zeros would push its commands out of the other nodes' queues
         arrival = next((arrival for arrival in self._arrivals if arrival.seconds == output.stamp), None)
         command = self._command  # reused, as making a message takes longer than filling one
         command.header.stamp = arrival.stamp if arrival else self.get_clock().now().to_msg()
@@ -317,12 +331,17 @@ class Supervisor(BaseNode[SupervisorSettings]):
             supervision.healthy_controller,
             supervision.fault_count,
             supervision.response,
-            tuple(supervision.ongoing.values()),
+            tuple(supervision.ongoing),
+            tuple(supervision.failed_thrusters),
+            supervision.release,
+            supervision.commissioning_failed,
+            self._record.stop_is_stored,
             self.settings,
         )
 
     def _publish_status(self) -> None:
         supervision, settings = self.supervision, self.settings
+        self._record.update()
         self._published_state = self._state()
         status = Status(
             armed=supervision.armed,
@@ -337,21 +356,27 @@ class Supervisor(BaseNode[SupervisorSettings]):
             disabled_thrusters=settings.disabled_thrusters,
             thrust_limit=settings.thrust_limit,
             surface_z=settings.surface_z,
+            response_code=int(supervision.response_code),
+            depth_lost=supervision.depth_lost,
+            covariance_unknown=bool(supervision.odometry.covariance.unknown),
+            missing_nodes=supervision.peers.missing,
+            failed_thrusters=sorted(supervision.failed_thrusters),
+            instance=self._instance,
+            simulated=settings.simulated,
+            release=supervision.release,
+            emergency_stop_stored=self._record.stop_is_stored,
         )
         blocker = None if supervision.armed else supervision.arming_blocker(self._deadline_clock.now())
         status.not_ready_code, status.not_ready = conversions.fault_fields(blocker)
         status.last_fault_code, status.last_fault = conversions.fault_fields(supervision.last_fault)
         status.header.stamp = self.get_clock().now().to_msg()
         self._status_publisher.publish(status)
-        self._store_safety_state()
 
-    def _store_safety_state(self) -> None:
-        state = self._stored | {"emergency_stop": self.supervision.emergency_stop}
-        if self.supervision.armed or self.supervision.emergency_stop:  # either uses up this launch's automatic arming
-            state["armed_for"] = self.settings.effective_launch_id()
-        if state != self._stored:
-            self._stored = state
-            self._store.write(state)
+
+def _sender_of(info: Mapping[str, Any]) -> Sender:
+    """Jazzy gives no publisher_gid."""
+    gid = info.get("publisher_gid")
+    return Sender(gid["data"] if gid else None, info.get("publication_sequence_number"))
 
 
 def _lifecycle_fault(status: ControllerStatus) -> FaultReport:

@@ -5,22 +5,23 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from rclpy.node import Node
 
 from auv_core.arrays import Array
 from auv_core.estimation.timing import RESUME_WINDOW, has_elapsed
 from auv_core.safety.supervision import new_instance_id
 from auv_core.settings import setting
+from auv_core.topics import output_topic
 from auv_interfaces.msg import DriverStatus, Status, ThrusterCommand
+from auv_runtime.nodes.safety_record import stored_emergency_stop
 from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import ERROR, OK, WARN, BaseNode, Health
 from auv_runtime.ros.clock import DEADLINE_CHECK_PERIOD, SIMULATED_CHECK_PERIOD, DeadlineClock
 from auv_runtime.ros.meter import Meter
 from auv_runtime.ros.parameters import CommonSettings
 from auv_runtime.ros.qos import LATCHED, NEWEST, RELIABLE, STATUS_PERIOD
-from auv_runtime.ros.state_store import StateStore
 
 _NO_INSTANCE = 0
+_NO_RELEASE = 0
 _ZERO_PERIOD = 0.1  # s between zeros while there are no commands, in case the hardware missed one
 _MAX_ENERGY_STEP = 1.0  # s; over a longer gap the hardware's own timeout has stopped the thrusters
 _SECONDS_PER_HOUR = 3600
@@ -33,8 +34,11 @@ class DriverSettings(CommonSettings):
 class _Output:
     """One form of the command, with a topic for each actuator."""
 
-    def __init__(self, node: Node, topics: list[str], type_name: str, convert: Callable[[Array], Array]) -> None:
+    def __init__(
+        self, node: BaseNode[Any], topics: list[str], type_name: str, convert: Callable[[Array], Array]
+    ) -> None:
         message_type = conversions.message_type(type_name)
+        topics = [output_topic(topic, node.settings.simulated) for topic in topics]
         self._publishers = [node.create_publisher(message_type, topic, RELIABLE) for topic in topics]
         self._message = message_type()
         self._convert = convert
@@ -52,8 +56,11 @@ class ThrusterDriver(BaseNode[DriverSettings]):
         super().__init__("thruster_driver", DriverSettings, **options)
         self._vehicle = self.load_any_vehicle()
         self._deadline_clock = DeadlineClock(self)
-        self._store = StateStore(self, self.settings.state_folder, "safety")
-        self._status = DriverStatus(emergency_stop=bool(self._store.read().get("emergency_stop")))
+        self._stop = stored_emergency_stop(self)
+        if self._stop.cause:
+            self.get_logger().warning(f"the emergency stop is latched, as {self._stop.cause}")
+        self._status = DriverStatus(emergency_stop=self._stop.is_set, simulated=self.settings.simulated)
+        self._supervisor_instance: int | None = None  # of the one that it follows
         self._zero = np.zeros(self._vehicle.actuator_count)
         self._thrust = self._zero
         self._commanded_at = -math.inf
@@ -64,11 +71,11 @@ class ThrusterDriver(BaseNode[DriverSettings]):
         self._watt_hours = 0.0
 
         topics = [actuator.topic for actuator in self._vehicle.actuators]
-        self._outputs = [_Output(self, topics, "std_msgs/msg/Float64", np.asarray)]
+        self._outputs = [_Output(self, topics, "std_msgs/msg/Float64", self._vehicle.to_hardware)]
         for derived in self._vehicle.derived_outputs():
             self._outputs.append(_Output(self, derived.topics, derived.message_type, derived.convert))
         self._status_publisher = self.create_publisher(DriverStatus, "~/status", LATCHED)
-        self.create_subscription(Status, "status", self._on_status, LATCHED)
+        self.follow_supervisor(self._on_status)
         self.create_subscription(ThrusterCommand, "thruster_command", self._on_command, NEWEST)
         self.every(DEADLINE_CHECK_PERIOD, self._check_deadline)
         self.every(STATUS_PERIOD, self._publish_status)
@@ -93,21 +100,28 @@ class ThrusterDriver(BaseNode[DriverSettings]):
 
     def _on_status(self, supervisor: Status) -> None:
         status = self._status
+        self._supervisor_instance = supervisor.instance
+        # A supervisor that merely knows of no stop, as after a restart with its file lost, does not clear ours.
+        is_released = supervisor.release not in (_NO_RELEASE, status.release)
+        emergency_stop = supervisor.emergency_stop or (status.emergency_stop and not is_released)
         is_named = status.instance != _NO_INSTANCE and supervisor.driver == status.instance
-        armed = is_named and not supervisor.emergency_stop
-        if armed == status.armed and supervisor.emergency_stop == status.emergency_stop:
+        armed = is_named and not emergency_stop
+        if (armed, emergency_stop, supervisor.release) == (status.armed, status.emergency_stop, status.release):
             return
         if not armed:
             self._write(self._zero)
         elif not status.armed:
             self._commanded_at = self._deadline_clock.now()
-        if supervisor.emergency_stop != status.emergency_stop:
-            self._store.write({"emergency_stop": supervisor.emergency_stop})
+        if emergency_stop != status.emergency_stop:
+            self._stop.save(emergency_stop)
         status.armed = armed
-        status.emergency_stop = supervisor.emergency_stop
+        status.emergency_stop = emergency_stop
+        status.release = supervisor.release
         self._publish_status()
 
     def _on_command(self, command: ThrusterCommand) -> None:
+        if command.instance != self._supervisor_instance:
+            return
         now = self._deadline_clock.now()
         self._disarm_after_long_silence(now)  # this process may itself have been held up
         self._commanded_at = now

@@ -12,9 +12,13 @@ from rclpy.timer import Timer
 from std_srvs.srv import Trigger
 
 from auv_core.errors import InputError
+from auv_core.safety.supervision.instances import SupervisorChoice
 from auv_core.vehicle import Vehicle, VehicleBase, load_any_vehicle
 from auv_core.vehicle.underwater import require_underwater
+from auv_interfaces.msg import Status
 from auv_runtime.ros.parameters import Apply, Parameters, SettingsT
+from auv_runtime.ros.qos import LATCHED
+from auv_runtime.ros.state_store import StateStore
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
@@ -32,6 +36,7 @@ class BaseNode(Node, Generic[SettingsT]):
     def __init__(self, name: str, settings_class: type[SettingsT], **options: Any) -> None:
         Node.__init__(self, name, **options)
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._stores: list[StateStore] = []
         self.parameters = Parameters(self, settings_class, self.prepare, self.is_configured)
         self._diagnostics_publisher = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.every(_DIAGNOSTICS_PERIOD, self._publish_diagnostics)
@@ -66,6 +71,24 @@ class BaseNode(Node, Generic[SettingsT]):
             raise InputError(f"{self.get_name()} needs the parameter 'vehicle': a shipped name or a file")
         return load_any_vehicle(self.settings.vehicle)
 
+    def open_store(self, kind: str) -> StateStore:
+        store = StateStore(self, self.settings.state_folder, kind)
+        self._stores.append(store)
+        return store
+
+    def follow_supervisor(self, on_status: Callable[[Status], None]) -> None:
+        """Hear the status of one supervisor only, though a second may be started under the same name.
+
+        A simulation's supervisor is never followed by a real vehicle's node, nor the other way round.
+        """
+        choice = SupervisorChoice()
+
+        def callback(status: Status) -> None:
+            if status.simulated == self.settings.simulated and accepts_status(choice, status):
+                on_status(status)
+
+        self.create_subscription(Status, "status", callback, LATCHED)
+
     def yield_cpu(self) -> None:
         """Every node wakes on the same odometry. One that is not flying lets the flying one have the processor."""
         if len(self.executor.get_nodes()) == 1:  # in a shared process, waiting would hold that one up
@@ -89,6 +112,12 @@ class BaseNode(Node, Generic[SettingsT]):
 
         self.create_service(service_type, name, callback)
 
+    def destroy_node(self) -> None:
+        self.parameters.close()
+        for store in self._stores:
+            store.close()
+        super().destroy_node()
+
     # By default rclpy gives each publisher and subscription event handlers, which its executor polls for every message.
 
     def create_publisher(self, *args: Any, **options: Any) -> Any:
@@ -111,6 +140,21 @@ class BaseNode(Node, Generic[SettingsT]):
         array = DiagnosticArray(status=[status])
         array.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics_publisher.publish(array)
+
+
+def is_driving(status: Status) -> bool:
+    """Whether that supervisor is armed, or pulsing a thruster."""
+    return bool(status.armed or status.driver)
+
+
+def accepts_status(choice: SupervisorChoice, status: Status) -> bool:
+    return choice.accepts(status.instance, is_driving(status), time.monotonic())
+
+
+def node_of(diagnostic: DiagnosticStatus, namespace: str) -> str | None:
+    """The name of the node that sent it, if that is in `namespace`."""
+    sender_namespace, _, name = diagnostic.name.rpartition("/")
+    return str(name) if sender_namespace == namespace.rstrip("/") else None
 
 
 def _as_text(value: Any) -> str:

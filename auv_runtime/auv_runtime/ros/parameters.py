@@ -13,7 +13,7 @@ from auv_core.errors import InputError, error_context
 from auv_core.estimation.odometry import OdometryGate, TwistFrame
 from auv_core.io import files
 from auv_core.settings import ParameterDescription, Settings, describe, setting
-from auv_runtime.ros.state_store import StateStore
+from auv_runtime.ros.state_store import StateStore, UnreadableState
 
 Apply = Callable[[], None]
 
@@ -72,6 +72,10 @@ class Parameters(Generic[SettingsT]):
     def candidate(self, changes: dict[str, Any]) -> SettingsT:
         return files.validate(type(self.values), self.values.model_dump() | changes)
 
+    def close(self) -> None:
+        """Wait until the live changes are on disk."""
+        self._store.close()
+
     def _validate(self, parameters: list[Parameter]) -> SetParametersResult:
         self._pending = None
         requested = _values_of(parameters)
@@ -104,7 +108,11 @@ class Parameters(Generic[SettingsT]):
 
     def _restore_changes(self) -> None:
         """Take up the changes made before a respawn, unless the node was started differently."""
-        stored = self._store.read()
+        try:
+            stored = self._store.read()
+        except UnreadableState as error:
+            self._node.get_logger().warning(f"live changes from before the restart are lost: {error}")
+            return
         if stored.get("launch") != self.values.effective_launch_id() or stored.get("launched") != self._launch_values:
             return
         changes = stored["changes"]

@@ -8,5 +8,6 @@ SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 RELIABLE = QoSProfile(depth=50)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+DIAGNOSTICS = QoSProfile(depth=50)  # every node of every vehicle publishes on the one topic
 
 STATUS_PERIOD = 0.5  # s between repeats of a latched status, by which others know that its node is alive

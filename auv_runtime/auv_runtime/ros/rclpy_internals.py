@@ -6,7 +6,7 @@ from typing import Any
 import rclpy
 from lifecycle_msgs.msg import Transition
 from rclpy.callback_groups import CallbackGroup
-from rclpy.executors import Executor
+from rclpy.executors import Executor, MultiThreadedExecutor, SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNodeMixin
 from rclpy.node import Node
 from rclpy.service import Service
@@ -18,6 +18,11 @@ def events_executor(context: rclpy.Context) -> Executor:
     from rclpy.experimental import EventsExecutor  # imported here, as a vehicle must not depend on it
 
     return EventsExecutor(context=context)
+
+
+def gives_message_info(executor: Executor) -> bool:
+    """On Jazzy and Kilted the events executor raises SystemError for a callback that asks for it."""
+    return isinstance(executor, SingleThreadedExecutor | MultiThreadedExecutor)
 
 
 def change_state_service(node: LifecycleNodeMixin) -> Service:

@@ -13,6 +13,7 @@ def test_the_text_gives_the_mode_why_it_cannot_arm_and_each_node():
     assert text.splitlines() == [
         "EMERGENCY STOP; controller none; 2 fallbacks",
         "Cannot arm: latched",
+        "The stop is not stored; a restart may forget it",
         "mission           warning  holding",
         "                           rate 10",
     ]

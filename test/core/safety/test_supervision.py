@@ -11,42 +11,17 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 
 from auv_core.errors import InputError
 from auv_core.faults import Fault, Response
-from auv_core.safety.parameters import SupervisorParameters
-from auv_core.safety.supervision import Supervision
-from auv_core.vehicle.loading import load_vehicle
+from auv_core.safety.navigation.covariance_monitor import Variances
+from auv_core.safety.navigation.source_monitor import Sender
+from support.supervision import Rig
 
-VEHICLE = load_vehicle("rexrov2")
 NAMES = st.sampled_from(["sac", "pid"])
-
-
-class Rig:
-    def __init__(self, **parameters):
-        self.supervision = Supervision(
-            VEHICLE, SupervisorParameters(controller="sac", require_driver=False, **parameters), lambda _: None
-        )
-        self.supervision.arbiter.candidates["sac"].fallback, self.supervision.arbiter.candidates["pid"].fallback = (
-            "pid",
-            "sac",
-        )
-        self.now = 0.0
-        self.tick()
-        self.supervision.arm(self.now)
-
-    def tick(self, sac=100.0, pid=-100.0, sigma=0.0):
-        """One odometry period. Returns the answer, or else the safety zero."""
-        self.now += 0.1
-        self.supervision.on_odometry(self.now, self.now, sigma, 0.0)
-        for name, thrust in (("sac", sac), ("pid", pid)):
-            if thrust is not None:
-                self.supervision.arbiter.on_command(name, self.now, [thrust] * 6, None)
-        self.supervision.check_deadlines(self.now + 0.05, "")
-        return self.supervision.answer() or self.supervision.safety_zero()
 
 
 def test_a_requested_switch_blends_over_one_second():
     rig = Rig()
     rig.supervision.arbiter.select("pid", blend=True)
-    np.testing.assert_allclose([rig.tick().thrust[0] for _ in range(12)], [*np.linspace(80, -100, 10), -100, -100])
+    assert [rig.tick().thrust[0] for _ in range(12)] == pytest.approx([*np.linspace(80, -100, 10), -100, -100])
     assert rig.supervision.fallbacks == 0
 
 
@@ -59,8 +34,8 @@ def test_a_takeover_is_immediate_unblended_and_lasting(wrong, ticks):
     assert rig.supervision.last_fault.text.endswith("pid took over")
 
 
-def test_with_no_controller_it_sends_zero_and_then_disarms():
-    rig = Rig()
+def test_with_no_controller_it_sends_zero_and_then_disarms_if_that_is_chosen():
+    rig = Rig(on_controller_loss="disarm")
     answers = [rig.tick(None, None) for _ in range(26)]
     assert answers[2].source == "no_controller" and not any(answers[2].thrust)
     assert not rig.supervision.armed and rig.tick().source == "disarmed"
@@ -83,7 +58,8 @@ def test_odometry_may_be_silent_for_its_timeout_and_no_longer():
     rig.tick()
     rig.supervision.check_deadlines(rig.now + 0.4)
     assert rig.supervision.safety_zero() is None
-    rig.supervision.check_deadlines(rig.now + 0.41, "it holds NaN")
+    rig.supervision.odometry.on_refused("it holds NaN", Sender(), rig.now)
+    rig.supervision.check_deadlines(rig.now + 0.41)
     assert rig.supervision.safety_zero().source == "no_odometry"
     assert rig.supervision.last_fault == (Fault.ODOMETRY_LOST, "no usable odometry: it holds NaN")
     assert rig.tick().source == "sac" and rig.supervision.fallbacks == 0
@@ -137,7 +113,10 @@ def test_a_pulse_ends_by_itself():
 
 def test_navigation_is_trusted_again_only_well_under_its_limit():
     rig = Rig()
-    lost = [rig.tick(sigma=sigma) and rig.supervision.depth_only for sigma in (2.9, 3.1, 2.9, 2.3)]
+    lost = [
+        rig.tick(variances=Variances(velocity=sigma**2)) and rig.supervision.depth_only
+        for sigma in (0.48, 0.52, 0.48, 0.38)
+    ]
     assert lost == [False, True, True, False] and rig.supervision.fault_count == 1
 
 
@@ -149,8 +128,10 @@ class AnyEvents(RuleBasedStateMachine):
 
     @rule(step=st.sampled_from([0.1, 0.005, 3.0, -50.0]), sigma=st.sampled_from([0.0, 9.0, math.inf]))
     def odometry(self, step, sigma):
-        self.stamp, self.heard = self.stamp + step, self.rig.now
-        self.supervision.on_odometry(self.stamp, self.rig.now, sigma, 0.0)
+        stamp = self.rig.stamp = self.rig.stamp + step
+        self.rig.odometry(max(step, 0.0), Variances(position=sigma**2))
+        if not self.supervision.odometry.refusal:
+            self.stamp, self.heard = stamp, self.rig.now
         self.check()
 
     @rule(
@@ -163,10 +144,12 @@ class AnyEvents(RuleBasedStateMachine):
     @rule(seconds=st.sampled_from([0.04, 0.3, 2.5]))
     def wait(self, seconds):
         self.rig.now += seconds
-        self.supervision.check_deadlines(self.rig.now, "")
+        self.supervision.check_deadlines(self.rig.now)
         self.check()
 
-    @rule(act=st.sampled_from(["arm", "arm", "disarm", "stop", "release", "select", "restart", "pulse"]), name=NAMES)
+    @rule(
+        act=st.sampled_from(["arm", "arm", "disarm", "stop", "release", "select", "restart", "pulse", "up"]), name=NAMES
+    )
     def operate(self, act, name):
         supervision, now = self.supervision, self.rig.now
         with contextlib.suppress(InputError):
@@ -175,7 +158,8 @@ class AnyEvents(RuleBasedStateMachine):
                 "disarm": supervision.disarm,
                 "stop": supervision.latch_emergency_stop,
                 "release": supervision.release_emergency_stop,
-                "select": lambda: supervision.arbiter.select(name, blend=True),
+                "up": supervision.surface,
+                "select": lambda: supervision.select(name),
                 "restart": lambda: supervision.on_controller_restart(name),
                 "pulse": lambda: supervision.pulse(0, 0.25, 1.0, now),
             }[act]()

@@ -134,7 +134,7 @@ def test_control_resumes_at_once_when_the_clock_goes_back(composed):
 
 
 def test_a_lost_velocity_log_pauses_the_mission_and_only_depth_is_held(composed):
-    rig, drift = composed(current=[0, 0, 0]), [0.0]
+    rig, drift = composed(current=[0, 0, 0], navigation_timeout=60), [0.0]
     result = rig.send((20, 0, -20))
     rig.wait(5)
 

@@ -6,14 +6,16 @@ seconds.
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from auv_core.faults import Fault, FaultReport
+from auv_core.faults import BEHAVIOUR_FAULTS, Fault, FaultReport
 
 BLEND_DURATION = 1.0  # s over which a requested switch takes place, so that the thrust does not jump
 _MAX_UNANSWERED = 1000  # bounds the memory spent on a dead controller; only the oldest decides lateness
+# A controller judges its flying after it has answered, so it takes so many commands to hear of a new start and clear.
+_STALE_COMMANDS = 3
 _NOT_RUNNING = FaultReport(Fault.CONTROLLER_NOT_RUNNING, "is not running")
 
 
@@ -31,12 +33,31 @@ class Candidate:
     fallback: str = ""  # the controller that takes over from it
     stamp: float = -math.inf  # of its latest command
     thrust: Sequence[float] = ()
-    fault: FaultReport | None = _NOT_RUNNING
+    fault: FaultReport | None = _NOT_RUNNING  # why it cannot fly
+    behaviour_fault: FaultReport | None = None  # why it flies badly, or would
+    has_flown_badly: bool = False  # since it was last asked for
+    excused_commands: int = 0  # whose behaviour faults may be from before it was asked for
+    can_surface: bool = False
     unanswered: deque[_Unanswered] = field(default_factory=deque)
 
     def named_fault(self) -> FaultReport | None:
         """Its fault, with its name in front of the text."""
-        return FaultReport(self.fault.code, f"{self.name} {self.fault}") if self.fault else None
+        return self._named(self.fault)
+
+    def named_behaviour_fault(self) -> FaultReport | None:
+        return None if self.excused_commands else self._named(self.behaviour_fault)
+
+    def fault_at_start(self) -> FaultReport | None:
+        """Why it may not begin a flight. One that can surface may in any attitude: it may be the only way up."""
+        return self._named(self.fault or (None if self.can_surface else self.behaviour_fault))
+
+    def forgive(self) -> None:
+        """The operator has asked for a new start."""
+        self.has_flown_badly = False
+        self.excused_commands = _STALE_COMMANDS if self.behaviour_fault else 0
+
+    def _named(self, fault: FaultReport | None) -> FaultReport | None:
+        return FaultReport(fault.code, f"{self.name} {fault}") if fault else None
 
 
 class Answer(NamedTuple):
@@ -79,11 +100,15 @@ class Arbiter:
                 candidate.unanswered.append(_Unanswered(stamp, now))
 
     def on_command(self, name: str, stamp: float, thrust: Sequence[float], fault: FaultReport | None) -> None:
+        candidate = self.candidates[name]
+        candidate.behaviour_fault = None
+        if fault and fault.code in BEHAVIOUR_FAULTS:
+            candidate.behaviour_fault, fault = fault, None
         if len(thrust) != self._actuator_count:
             fault = FaultReport(Fault.INVALID_COMMAND, f"commands {len(thrust)} thrusters, not {self._actuator_count}")
         elif fault is None and not math.isfinite(sum(thrust)):
             fault = FaultReport(Fault.INVALID_COMMAND, "gave thrust that is not finite")
-        candidate = self.candidates[name]
+        candidate.excused_commands = max(0, candidate.excused_commands - 1)
         candidate.stamp = stamp
         candidate.thrust = thrust
         candidate.fault = fault
@@ -116,16 +141,30 @@ class Arbiter:
             self._blend = _Blend(self.candidates[self.active], self._odometry_stamp) if blend else None
         self.active = name
 
-    def healthy_fallback(self) -> str | None:
-        """The first healthy controller along the active one's chain of fallbacks."""
-        candidate = self.candidates[self.active]
-        for _ in self.candidates:  # the chain may be a loop
-            if candidate.fallback not in self.candidates:
-                return None
-            candidate = self.candidates[candidate.fallback]
-            if candidate.fault is None:
+    def fit_fallback(self) -> str | None:
+        """The first of the active controller's fallbacks that can be trusted with the mission."""
+        for candidate in self._fallbacks():
+            if not (candidate.fault or candidate.behaviour_fault or candidate.has_flown_badly):
                 return candidate.name
         return None
+
+    def best_for_surfacing(self) -> str | None:
+        """One that needs no position if there is one, however it has flown; otherwise any that is healthy."""
+        healthy = [candidate for candidate in self.candidates.values() if candidate.fault is None]
+        best = max(healthy, key=lambda candidate: (candidate.can_surface, candidate.name == self.active), default=None)
+        return best.name if best else None
+
+    def has_healthy_fallback(self) -> bool:
+        return any(candidate.fault is None for candidate in self._fallbacks())
+
+    def _fallbacks(self) -> Iterator[Candidate]:
+        """The chain of them, which may be a loop."""
+        candidate = self.candidates[self.active]
+        for _ in self.candidates:
+            if candidate.fallback not in self.candidates or candidate.fallback == self.active:
+                return
+            candidate = self.candidates[candidate.fallback]
+            yield candidate
 
     # Answers. Each odometry gets at most one.
 

@@ -4,12 +4,16 @@ import math
 
 from auv_core import frames
 from auv_core.estimation.odometry import OdometrySample
+from auv_core.faults import Fault, FaultReport
 from auv_core.frames import ZERO, Vec
 from auv_core.state import ATTITUDE, POSITION, VELOCITY
 
 _MAX_STEP = 1.0  # s; over a longer gap the twist says little about the motion
 _MIN_CONTRAST = 0.4  # of the distance travelled. Heading east, all frames agree, and nothing can be told
 _MISMATCH_RATIO = 2.5  # how much better another frame must explain the motion
+_MISMATCH = FaultReport(
+    Fault.TWIST_FRAME_MISMATCH, "the odometry's twist matches its motion only in the other frame; check twist_frame"
+)
 
 
 class TwistFrameMonitor:
@@ -23,6 +27,10 @@ class TwistFrameMonitor:
         self._as_set = ZERO
         self._rotated_once_less = ZERO
         self._rotated_once_more = ZERO
+
+    @property
+    def fault(self) -> FaultReport | None:
+        return _MISMATCH if self.mismatch else None
 
     def update(self, sample: OdometrySample) -> None:
         position = frames.vec_at(sample.state, POSITION)

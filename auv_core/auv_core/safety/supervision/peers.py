@@ -1,0 +1,57 @@
+"""The other nodes, as the supervisor hears them: which are missing, and whether it has a double."""
+
+from auv_core.estimation.timing import RESUME_WINDOW
+from auv_core.faults import Fault, FaultReport
+from auv_core.safety.supervision.parameters import SupervisorParameters
+
+DRIVER = "thruster_driver"
+MISSION_SERVER = "mission"
+
+_CONTROLLER_SILENCE = 3.0  # s; three of its diagnostics, which it sends even while it is deactivated
+_MISSION_SILENCE = 6.0  # s; longer, as taking in a huge mission keeps it busy for some seconds
+_RIVAL = "another supervisor"
+
+DRIVER_NOT_RUNNING = FaultReport(Fault.DRIVER_NOT_RUNNING, "the thruster driver is not running")
+SECOND_SUPERVISOR = FaultReport(Fault.DUPLICATE_STACK, "a second supervisor is running under the same name")
+
+
+def controller_node(role: str) -> str:
+    return f"{role}_controller"
+
+
+class Peers:
+    """Its time passes only through `advance`, so that the caller can leave out the time for which it was held up."""
+
+    def __init__(self, parameters: SupervisorParameters) -> None:
+        controllers = dict.fromkeys(map(controller_node, parameters.controllers), _CONTROLLER_SILENCE)
+        self._expected = [MISSION_SERVER, *controllers, *([DRIVER] if parameters.require_driver else [])]
+        self._timeouts = controllers | {MISSION_SERVER: _MISSION_SILENCE, DRIVER: RESUME_WINDOW, _RIVAL: RESUME_WINDOW}
+        self._silences: dict[str, float] = {}  # s, for those that are present
+        self._rival_is_driving = False
+
+    @property
+    def missing(self) -> list[str]:
+        """Those that have fallen silent, and those that were never heard."""
+        return [name for name in self._expected if name not in self._silences]
+
+    @property
+    def has_rival(self) -> bool:
+        return _RIVAL in self._silences
+
+    @property
+    def rival_is_driving(self) -> bool:
+        return self.has_rival and self._rival_is_driving
+
+    def hear(self, node: str) -> None:
+        if node in self._timeouts:
+            self._silences[node] = 0.0
+
+    def hear_rival(self, is_driving: bool) -> None:
+        self.hear(_RIVAL)
+        self._rival_is_driving = is_driving
+
+    def advance(self, seconds: float) -> list[str]:
+        """Returns the nodes that went missing in that time."""
+        silences = {name: silence + seconds for name, silence in self._silences.items()}
+        self._silences = {name: silence for name, silence in silences.items() if silence <= self._timeouts[name]}
+        return [name for name in self.missing if name in silences]
