@@ -70,12 +70,12 @@ class LatencyMonitor:
             return
         self._recent_drift = statistics.median(slopes[-_FEWEST_SLOPES:])
         first, last = self._promptest[0], self._promptest[-1]
-        overall = _slope(first, last)
+        overall, usual = _slope(first, last), statistics.median(slopes)
         is_past_chance = abs(overall) > MAX_DRIFT + _JITTER / (last.received_at - first.received_at)
         # A step in the delay, or a queue that has drained, shows in the whole but not in most of its parts.
         direction = math.copysign(1.0, overall)
-        is_steady = direction * statistics.median(slopes) > MAX_DRIFT and direction * self._recent_drift > 0
-        self.wrong_drift = overall if is_past_chance and is_steady else 0.0
+        is_steady = direction * usual > MAX_DRIFT and direction * self._recent_drift > 0
+        self.wrong_drift = usual if is_past_chance and is_steady else 0.0
 
 
 def _slope(earlier: _Arrival, later: _Arrival) -> float:

@@ -4,14 +4,12 @@ Thrust can make things worse, as with a reversed thruster. But a heavy vehicle s
 is measured under both, from the odometry alone, and the better is kept.
 """
 
-import math
-
 from auv_core import frames
 from auv_core.state import ATTITUDE, POSITION, RATE
 from auv_core.vehicle.base import VehicleBase
 
 _MAX_SPIN = 1.5  # rad/T; surfacing asks for no turn at all
-_UPSET_DURATION = 5.0  # T for which a controller may try to right the vehicle
+_UPSET_DURATION = 4.0  # T for which a controller may try to right the vehicle
 _UPSET_RECOVERY = 0.25  # s of upset that each calm second cancels; little, as a tumbling vehicle is often upright
 _WINDOW = 3.0  # T, and at least the next, over which the depth is averaged
 _SHORTEST_WINDOW = 2.0  # s
@@ -110,7 +108,7 @@ class SurfacingMonitor:
         if is_up or (climb is not None and climb > self._least_climb):
             return
         thrust_was_better = self._is_better(self._climb_with_thrust, climb)
-        has_rested = self._meter.count >= _FIRST_REST * math.pow(2, self._failures - 1)
+        has_rested = self._meter.count >= _FIRST_REST * 2 ** (self._failures - 1)
         if thrust_was_better or (has_rested and not upset):
             self.failure = ""
             self.restart_measuring()

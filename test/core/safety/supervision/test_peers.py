@@ -1,0 +1,62 @@
+from auv_core.faults import Fault
+from auv_core.safety.supervision.instances import SupervisorChoice
+from support.supervision import Rig
+
+NODES = {"mission", "pid_controller", "sac_controller", "thruster_driver"}
+
+
+def flying():
+    rig = Rig(arm=False, require_driver=True)
+    rig.supervision.on_driver_status(7, False, 0)
+    pass_time(rig, 0.1)
+    rig.supervision.arm(rig.now)
+    return rig
+
+
+def pass_time(rig, seconds, silent=""):
+    for _ in range(round(10 * seconds)):
+        for node in NODES - {silent}:
+            rig.supervision.peers.hear(node)
+        rig.supervision.check_peers(0.1)
+
+
+def test_a_silent_driver_disarms_after_two_seconds():
+    rig = flying()
+    pass_time(rig, 1.8, silent="thruster_driver")
+    assert rig.supervision.armed
+    pass_time(rig, 0.3, silent="thruster_driver")
+    assert not rig.supervision.armed and rig.supervision.peers.missing == ["thruster_driver"]
+    assert rig.supervision.response_code is rig.supervision.arming_blocker(rig.now).code is Fault.DRIVER_NOT_RUNNING
+
+
+def test_a_busy_mission_server_is_not_missing_and_each_loss_is_one_event():
+    rig = flying()
+    pass_time(rig, 5, silent="mission")
+    assert not rig.log
+    for node in ("mission", "sac_controller", "mission"):
+        pass_time(rig, 10, silent=node)
+        assert rig.supervision.peers.missing == [node] and node in rig.log[-1].text
+    assert rig.codes == [Fault.NODE_MISSING] * 3 and rig.supervision.armed
+
+
+def test_a_node_that_never_started_is_missing_without_an_event():
+    rig = Rig()
+    pass_time(rig, 10, silent="mission")
+    assert rig.supervision.peers.missing == ["mission"] and not rig.log
+
+
+def test_a_second_supervisor_ends_no_flight_but_refuses_the_next():
+    rig = flying()
+    for _ in range(3):
+        rig.supervision.on_second_supervisor(is_driving=False)
+    assert rig.tick().source == "sac" and rig.codes == [Fault.DUPLICATE_STACK]
+    rig.supervision.disarm()
+    assert rig.supervision.arming_blocker(rig.now).code is Fault.DUPLICATE_STACK
+    pass_time(rig, 2.1)
+    assert rig.supervision.arming_blocker(rig.now) is None
+
+
+def test_a_node_keeps_to_its_supervisor_while_that_lives():
+    choice = SupervisorChoice()
+    heard = [(1, False, 0.0), (2, False, 0.1), (2, True, 0.2), (1, False, 0.3), (1, True, 2.0), (1, False, 2.3)]
+    assert [choice.accepts(*status) for status in heard] == [True, False, True, False, False, True]
