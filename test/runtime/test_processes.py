@@ -8,6 +8,7 @@ import time
 
 import numpy as np
 import pytest
+from nav_msgs.msg import Odometry
 
 from auv_core.errors import InputError
 from auv_core.faults import Fault
@@ -65,14 +66,15 @@ def test_a_lost_controller_is_replaced_and_rejoins_in_shadow(apart, how, victim,
 
 
 @KILL_OR_FREEZE
-def test_with_both_controllers_lost_thrust_is_zero_and_nothing_replays(apart, how):
-    apart.full_thrust()
+def test_with_both_controllers_lost_thrust_is_zero_and_it_surfaces_once_one_is_back(apart, how):
+    result = apart.full_thrust()
     lost = min(apart.signal(name, how) for name in ("sac_controller", "pid_controller"))
     assert apart.zero_after(lost) < 0.5
-    assert apart.wait(3, lambda: not apart.status.armed)
+    assert apart.wait(3, result.done) and apart.status.response_code == Fault.NO_CONTROLLER_TIMEOUT
     for name in ("sac_controller", "pid_controller"):
         revive(apart, name, how)
-    assert not apart.wait(3, apart.thrust.any)
+    assert apart.wait(20, lambda: apart.status.controller == "pid" and apart.world.state[0, 9] > 0.3)
+    assert apart.status.response == "surface" and abs(apart.world.state[0, 7]) < 1
 
 
 @KILL_OR_FREEZE
@@ -89,11 +91,13 @@ def test_with_the_supervisor_lost_the_driver_zeroes_and_it_comes_back_disarmed(a
 def test_a_lost_driver_comes_back_disarmed(apart, how):
     apart.full_thrust()
     apart.signal("thruster_driver", how)
-    apart.wait(2.3)
+    assert apart.wait(2.5, lambda: not apart.status.armed) and apart.status.missing_nodes == ["thruster_driver"]
+    apart.wait(0.8)
     apart.thrust[:] = 0  # as the hardware's own timeout has done
     revive(apart, "thruster_driver", how)
     assert not apart.wait(3, apart.thrust.any)
-    assert apart.wait(20, lambda: not apart.status.armed) and "driver" in apart.status.last_fault
+    assert apart.wait(20, lambda: not apart.status.missing_nodes) and not apart.status.armed
+    assert apart.status.response_code == Fault.DRIVER_NOT_RUNNING
 
 
 @KILL_OR_FREEZE
@@ -112,7 +116,7 @@ def test_with_the_mission_server_lost_it_stops_and_nothing_resumes(apart, how):
 )
 def test_an_emergency_stop_outlives_a_restart(apart, names):
     apart.client.emergency_stop()
-    apart.wait(0.3)
+    apart.client.wait_for_stored_stop()
     for name in names:
         apart.signal(name, signal.SIGKILL)
         apart.start(name)
@@ -130,8 +134,55 @@ def test_a_shutdown_ends_on_zero_thrust(apart, name):
     assert apart.wait(5, lambda: apart.processes[name].poll() == 0) and not apart.thrust.any()
 
 
+def test_a_release_just_after_a_restart_holds(apart):
+    apart.client.emergency_stop()
+    apart.client.wait_for_stored_stop()
+    apart.signal("thruster_driver", signal.SIGSTOP)  # so that its latched status is heard only after the release
+    old = apart.status.instance
+    apart.signal("supervisor", signal.SIGKILL)
+    apart.start("supervisor")
+    assert apart.wait(30, lambda: apart.status.instance != old) and apart.status.emergency_stop
+    apart.client.reset_emergency_stop()
+    apart.signal("thruster_driver", signal.SIGCONT)
+    assert apart.wait(20, lambda: not apart.status.not_ready) and not apart.wait(1, lambda: apart.status.emergency_stop)
+
+
+@pytest.mark.parametrize("name", ["thruster_driver", "mission", "pid_controller"])
+def test_auv_status_fails_while_a_node_is_missing(apart, name):
+    assert apart.wait(10, lambda: not apart.status.missing_nodes)
+    apart.signal(name, signal.SIGKILL)
+    code, output = apart.auv("status")
+    assert code == 1 and f"Missing nodes: {name}" in output and f"missing nodes: {name}" in output
+
+
+def test_a_second_supervisor_leaves_a_flight_alone_and_refuses_the_next(apart):
+    result, first = apart.full_thrust(), apart.status.instance
+    apart.start("supervisor", key="second")
+    try:
+        assert apart.wait(30, lambda: apart.status.last_fault_code == Fault.DUPLICATE_STACK)
+        assert not apart.wait(3, lambda: result.done() or not apart.thrust.any())
+        assert apart.status.instance == first and apart.status.fallbacks == apart.fallbacks
+        apart.client.disarm()
+        with pytest.raises(InputError, match="second supervisor"):
+            apart.client.arm()
+    finally:
+        apart.signal("second", signal.SIGKILL)
+        del apart.processes["second"]
+
+
+def test_two_sources_of_odometry_are_refused_by_name_until_one_stops(apart):
+    second = apart.client.create_publisher(Odometry, "odom", 1)
+    apart.tamper = spoil(second.publish)
+    assert apart.wait(10, lambda: apart.status.not_ready_code == Fault.DUPLICATE_STACK)
+    assert "two sources" in apart.status.not_ready
+    apart.tamper = spoil(lambda _: None)  # it is still in the graph, as a killed one would be
+    assert apart.wait(6, lambda: not apart.status.not_ready)
+    apart.client.destroy_publisher(second)
+
+
 def test_a_live_change_survives_a_respawn(apart):
     apart.change("pid_controller", heading_kp=3.5)
+    assert apart.wait(5, lambda: any("3.5" in path.read_text() for path in apart.folder.rglob("pid_*.json")))
     apart.signal("pid_controller", signal.SIGKILL)
     apart.wait(0.5)
     assert apart.ready().client.read_parameters("pid_controller")["heading_kp"] == 3.5
@@ -191,6 +242,16 @@ def test_lost_duplicated_and_reordered_odometry_gets_one_answer_each_in_order(ap
     stamps = [conversions.seconds(command.header.stamp) for command in apart.commands]
     assert len(stamps) > 40 and np.diff(stamps).min() > 0
     assert sources(apart) == {"sac"} and not result.done() and apart.world.state[0, 0] > 3
+
+
+def test_two_hertz_is_refused_by_name_and_three_is_flown(apart):
+    apart.period = 1 / 2
+    assert apart.wait(8, lambda: "rate is 2" in apart.status.not_ready or "rate is 1.9" in apart.status.not_ready)
+    apart.period, apart.jitter = 1 / 3, 0.1
+    assert apart.wait(8, lambda: not apart.status.not_ready)
+    apart.full_thrust()
+    assert not apart.wait(5, lambda: not apart.thrust.any())
+    assert sources(apart) == {"sac"} and apart.world.state[0, 0] > 3.5
 
 
 @pytest.mark.parametrize("rate", [5, 10, 50, 200])

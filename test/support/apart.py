@@ -31,7 +31,8 @@ TICK = 0.005
 class Apart:
     def __init__(self, session, namespace, log):
         self.session, self.namespace = session, namespace
-        self.stack = Stack("rexrov2", "sac", "none", {"state_folder": str(Path(log.name).parent)})
+        self.folder = Path(log.name).parent
+        self.stack = Stack("rexrov2", "sac", "none", {"state_folder": str(self.folder)})
         self.client = node = session.add(partial(Client, session))
         self.change = node.write_parameters
         self.processes, self.commands, self.driven, self._log = {}, [], [], log
@@ -50,9 +51,16 @@ class Apart:
         for name in self.stack.nodes:
             self.start(name)
 
-    def start(self, name):
+    def start(self, name, key=None):
         arguments = self.stack.arguments(["--ros-args", "-r", f"__ns:=/{self.namespace}"])
-        self.processes[name] = subprocess.Popen([*AUV, "node", name, *arguments], stderr=self._log)
+        self.processes[key or name] = subprocess.Popen([*AUV, "node", name, *arguments], stderr=self._log)
+
+    def auv(self, *words):
+        """Run the command while the odometry goes on. Returns its exit code and its output."""
+        command = [*AUV, *words, "--namespace", self.namespace]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+            self.wait(60, lambda: process.poll() is not None)
+            return process.wait(1), process.stdout.read()
 
     def signal(self, name, number):
         self.processes[name].send_signal(number)

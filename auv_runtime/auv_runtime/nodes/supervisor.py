@@ -333,6 +333,7 @@ class Supervisor(BaseNode[SupervisorSettings]):
             supervision.response,
             tuple(supervision.ongoing),
             tuple(supervision.failed_thrusters),
+            supervision.odometry.covariance.unknown,
             supervision.release,
             supervision.commissioning_failed,
             self._record.stop_is_stored,

@@ -12,7 +12,7 @@ _HYSTERESIS = 0.8  # of its limit, under which a sigma must fall before it is tr
 _GROWTH_WINDOW = 1.0  # s over which the growth of the position's variance is measured
 _STEADY_WINDOWS = 3  # in a row, that show a filter to be dead reckoning
 _STEADY_RATIO = 4.0  # between the quickest and the slowest growth of those
-_X, _Y, _Z, _ROLL, _PITCH = 0, 7, 14, 21, 28  # the variances in a 6 x 6 covariance, stored row by row
+_X, _Y, _Z, _ROLL, _PITCH, _YAW = 0, 7, 14, 21, 28, 35  # the variances in a 6 x 6 covariance, stored row by row
 
 
 class CovarianceLimits(Settings):
@@ -28,22 +28,30 @@ class CovarianceLimits(Settings):
 
 
 class Variances(NamedTuple):
-    """Each is 0 if it is unknown. Yaw is not here: with a gyro alone its variance grows for ever, and that is usual."""
+    """Each is 0 if it is unknown."""
 
     position: float = 0.0  # m^2, horizontal
     velocity: float = 0.0  # m^2/s^2, horizontal
     depth: float = 0.0  # m^2
     tilt: float = 0.0  # rad^2
+    heading: float = 0.0  # rad^2; it has no limit, as with a gyro alone it grows for ever
 
     @classmethod
     def from_covariances(cls, pose: Sequence[float], twist: Sequence[float]) -> "Variances":
-        return cls(_largest(pose, _X, _Y), _largest(twist, _X, _Y), _largest(pose, _Z), _largest(pose, _ROLL, _PITCH))
+        position, velocity = _largest(pose, _X, _Y), _largest(twist, _X, _Y)
+        return cls(position, velocity, _largest(pose, _Z), _largest(pose, _ROLL, _PITCH), _largest(pose, _YAW))
 
 
 def _largest(covariance: Sequence[float], *indices: int) -> float:
     """A negative variance means unknown. NaN is as bad as can be."""
     variances = [float(covariance[index]) for index in indices]
     return math.inf if math.isnan(sum(variances)) else max(0.0, *variances)
+
+
+def _growth_from_heading(variances: Variances, speed: float) -> float:
+    """An uncertain heading lets the position's sigma grow by the speed times its own sigma. In m^2/s."""
+    growth = 2 * math.sqrt(variances.position) * speed * math.sqrt(variances.heading)
+    return growth if math.isfinite(growth) else 0.0
 
 
 class _SteadyGrowth:
@@ -84,8 +92,10 @@ class CovarianceMonitor:
         self._growth = _SteadyGrowth()
         self._explained = 0.0  # m^2; the part of the position's variance that steady growth accounts for
 
-    def update(self, variances: Variances, dt: float, limits: CovarianceLimits) -> None:
-        faults = [self._check_horizontal(variances, dt, limits)]
+    def update(self, variances: Variances, speed: float, dt: float, limits: CovarianceLimits) -> None:
+        """`speed` is over the ground, or NaN if it is not known."""
+        max_growth = limits.max_variance_growth + _growth_from_heading(variances, speed)
+        faults = [self._check_horizontal(variances, max_growth, dt, limits)]
         known = {"position": variances.position or variances.velocity}
         if self._submerges:
             faults.append(self._check_depth(math.sqrt(variances.depth), limits))
@@ -94,15 +104,17 @@ class CovarianceMonitor:
         self.faults = {fault.code: fault for fault in faults if fault}
         self.unknown = [name for name, variance in known.items() if not variance]
 
-    def _check_horizontal(self, variances: Variances, dt: float, limits: CovarianceLimits) -> FaultReport | None:
+    def _check_horizontal(
+        self, variances: Variances, max_growth: float, dt: float, limits: CovarianceLimits
+    ) -> FaultReport | None:
         code = Fault.NAVIGATION_LOST
         velocity_sigma = math.sqrt(variances.velocity)
         velocity_lost = self._exceeds(code, velocity_sigma, limits.max_velocity_sigma)
         self._growth.add(variances.position, dt)
-        if not velocity_lost and self._growth.is_slower_than(limits.max_variance_growth) and code in self.faults:
+        if not velocity_lost and self._growth.is_slower_than(max_growth) and code in self.faults:
             self._explained = self._growth.reached
         elif code not in self.faults:  # or a huge constant variance would in time be explained
-            self._explained += limits.max_variance_growth * dt
+            self._explained += max_growth * dt
         self._explained = min(self._explained, variances.position)
         unexplained_sigma = math.sqrt(variances.position - self._explained)
         if not velocity_lost and not self._exceeds(code, unexplained_sigma, limits.max_position_sigma):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from auv_core import frames
 from auv_core.errors import InputError
 from auv_core.estimation.odometry import OdometrySample
 from auv_core.estimation.timing import RESUME_WINDOW, has_elapsed
@@ -19,6 +20,7 @@ from auv_core.safety.supervision.peers import DRIVER, DRIVER_NOT_RUNNING, SECOND
 from auv_core.safety.supervision.responses import Log, Responder
 from auv_core.safety.supervision.surfacing_monitor import SurfacingMonitor
 from auv_core.safety.supervision.thrust import ThrustLimits, make_pulse
+from auv_core.state import VELOCITY
 from auv_core.vehicle import Vehicle, VehicleBase
 
 _DEPTH_BLIP = 1.0  # s for which the depth may be past its limit without ending the dive
@@ -111,19 +113,20 @@ class Supervision(Responder):
         self._odometry_at = now
         self.track(Fault.ODOMETRY_LOST, None)
         self.arbiter.on_odometry(sample.stamp, now)
-        self._check_covariance(variances, min(sample.dt, timeout))
+        self._check_covariance(sample, variances)
         watch.twist.update(sample)
         self.track(Fault.TWIST_FRAME_MISMATCH, watch.twist.fault)
         if self.surfacing and isinstance(self._vehicle, Vehicle):
             self._check_ascent(sample, had_gap)
 
-    def _check_covariance(self, variances: Variances, dt: float) -> None:
+    def _check_covariance(self, sample: OdometrySample, variances: Variances) -> None:
         monitor = self.odometry.covariance
-        monitor.update(variances, dt, self.parameters)
+        speed = frames.norm(frames.vec_at(sample.state, VELOCITY))
+        monitor.update(variances, speed, sample.dt, self.parameters)
         for code in (Fault.NAVIGATION_LOST, Fault.ATTITUDE_LOST):
             self.track(code, monitor.faults.get(code))
         depth_fault = monitor.faults.get(Fault.DEPTH_LOST)
-        self._depth_outage.update(depth_fault is not None, dt)
+        self._depth_outage.update(depth_fault is not None, min(sample.dt, self.parameters.odometry_timeout))
         if depth_fault is None or self._depth_outage.seconds > _DEPTH_BLIP:
             self.track(Fault.DEPTH_LOST, depth_fault)
 

@@ -14,7 +14,7 @@ def lost_at(position, seconds, dt=0.1):
     """The times at which navigation is lost, when `position` gives the variance at each time."""
     monitor, limits, times = CovarianceMonitor(submerges=True), CovarianceLimits(), []
     for step in range(round(seconds / dt)):
-        monitor.update(HEALTHY._replace(position=position(step * dt)), dt if step else 0.0, limits)
+        monitor.update(HEALTHY._replace(position=position(step * dt)), 0.5, dt if step else 0.0, limits)
         if monitor.faults:
             times.append(step * dt)
     return times
@@ -23,6 +23,19 @@ def lost_at(position, seconds, dt=0.1):
 @pytest.mark.parametrize("growth", [0.001, 0.05, 0.45])
 def test_dead_reckoning_goes_on_for_hours(growth):
     assert not lost_at(lambda t: growth * t, 4 * 3600, dt=1 / 3)
+
+
+def test_so_does_dead_reckoning_on_a_gyro_alone():
+    """The covariance of x, y and yaw, propagated as an extended Kalman filter does along a lawnmower track."""
+    monitor, covariance, speed, dt = CovarianceMonitor(submerges=True), np.zeros((3, 3)), 0.8, 0.1
+    for step in range(18000):
+        yaw = 0.3 + math.pi * (step // 3000)
+        jacobian = np.array([[1, 0, -speed * dt * math.sin(yaw)], [0, 1, speed * dt * math.cos(yaw)], [0, 0, 1]])
+        covariance = jacobian @ covariance @ jacobian.T + dt * np.diag([0.05, 0.05, 0.06])
+        x, y, heading = np.diag(covariance)
+        monitor.update(HEALTHY._replace(position=max(x, y), heading=heading), speed, dt, CovarianceLimits())
+        assert not monitor.faults
+    assert y > 1e5
 
 
 def test_a_variance_that_rises_in_steps_or_falls_at_each_fix_is_not_lost():
@@ -51,14 +64,14 @@ def test_quick_growth_is_lost_for_good(position):
     assert min(times) < 12 and len(times) == round((100 - min(times)) / 0.1)
 
 
-def test_yaw_is_ignored_and_unknown_is_told_from_nan():
+def test_unknown_is_told_from_nan():
     def variances(*diagonal):
         return Variances.from_covariances(np.diag(diagonal).ravel(), np.zeros(36))
 
-    assert variances(1, 2, 3, 4, 5, 1e9) == (2, 0, 3, 5)
-    assert variances(-1, 0, 0, 0, 0, 0) == (0, 0, 0, 0) and variances(1, math.nan, 0, 0, 0, 0).position == math.inf
+    assert variances(1, 2, 3, 4, 5, 1e9) == (2, 0, 3, 5, 1e9)
+    assert variances(-1, 0, 0, 0, 0, 0) == Variances() and variances(1, math.nan, 0, 0, 0, 0).position == math.inf
     monitor = CovarianceMonitor(submerges=True)
-    monitor.update(variances(1, 1, -1, 0, 0, 0), 0.1, CovarianceLimits())
+    monitor.update(variances(1, 1, -1, 0, 0, 0), 0.5, 0.1, CovarianceLimits())
     assert monitor.unknown == ["depth", "attitude"] and not monitor.faults
 
 
