@@ -20,6 +20,9 @@ from auv_core.vehicle.wiring import Connection, Wiring
 
 SHIPPED = Path(__file__).parent / "shipped"
 
+# The keys whose value may be the path of another project's file, relative to the vehicle file.
+LINKED_FILE_READERS = {"allocation": read_allocation, "thruster_curve": read_curve}
+
 # Reads a file that has the key `kind`. It is named and not imported, as that package is built on this one.
 _OTHER_KIND_READER = "auv_core.surface.vessel:read_vessel"
 
@@ -55,7 +58,7 @@ def load_any_vehicle(name: str | Path) -> VehicleBase:
 
 def _import_linked_files(data: dict[str, Any], folder: Path) -> None:
     """Replace each value that is the path of another project's file with what that file holds."""
-    for key, read in (("allocation", read_allocation), ("thruster_curve", read_curve)):
+    for key, read in LINKED_FILE_READERS.items():
         if isinstance(data.get(key), str):
             data[key] = read(folder / data[key])
 

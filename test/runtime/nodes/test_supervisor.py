@@ -248,7 +248,7 @@ def test_commissioning_finds_swapped_reversed_and_dead_thrusters(composed, tmp_p
     health = [1, -1, 0, *[1] * (len(thrusters) - 3)]
     rig = composed("pid", vehicle, arm=False, plant=str(plant), thruster_health=health, start=[0, 0, -90], noise=0.5)
     rig.wait(60, lambda: rig.client.status and not rig.client.status.not_ready)
-    verdicts = [each.split(":")[0] for each in commission(rig.client, 0.2)]
+    verdicts = [each.verdict.split(":")[0] for each in commission(rig.client, 0.2)]
     assert verdicts[:6] == ["ok", "reversed", "no response", "ok", "acts as thruster 5", "acts as thruster 4"]
     assert (
         not rig.supervision.armed
