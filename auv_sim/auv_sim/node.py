@@ -15,6 +15,7 @@ from std_msgs.msg import Float64, Header
 from auv_core.arrays import Array
 from auv_core.settings import setting
 from auv_core.state import POSITION
+from auv_core.topics import output_topic
 from auv_interfaces.msg import ThrusterCommand
 from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import ERROR, OK, BaseNode, Health
@@ -55,6 +56,7 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
         self.frozen = False  # time runs, but the vehicle waits: for a flight that begins on arming
         self.on_step: Callable[[], None] = lambda: None
         self._outputs = np.zeros((1, vehicle.actuator_count))  # the last value on each actuator's topic
+        self.odometry_time = _START_TIME  # when the last odometry was published
         self._steps = 0
         self._last_command_step = np.full(vehicle.actuator_count, -math.inf)  # when each of those came
         self._step_meter = Meter()
@@ -76,7 +78,8 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
             self._scan_out = self.create_publisher(LaserScan, "scan", _QUEUE_DEPTH)
         self.create_subscription(ThrusterCommand, "thruster_command", self._on_answer, RELIABLE)
         for index, actuator in enumerate(vehicle.actuators):
-            self.create_subscription(Float64, actuator.topic, partial(self._on_thrust, index), RELIABLE)
+            topic = output_topic(actuator.topic, self.settings.simulated)
+            self.create_subscription(Float64, topic, partial(self._on_thrust, index), RELIABLE)
         self._timer = self.every(_LOCKSTEP_POLL_PERIOD, self._on_timer)
 
         apply_settings = self.prepare(self.settings, changed=set(SimulatorSettings.model_fields))
@@ -86,6 +89,11 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
     def time(self) -> float:
         """Simulated seconds."""
         return _START_TIME + self._steps * self.world.dt
+
+    @property
+    def odometry_stamp(self) -> float:
+        """The time by the clock that stamps the odometry."""
+        return self.time + self._odometry_clock.offset
 
     @property
     def thrust(self) -> Array:
@@ -180,9 +188,9 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
         return has_odometry
 
     def _publish_odometry(self) -> bool:
-        odometry, clock = self._odometry, self._odometry_clock
-        is_due = clock.advance(self.world.dt, self.settings.clock_drift, self.settings.odometry_rate)
-        odometry.header.stamp = conversions.stamp_of(self.time + clock.offset)
+        odometry = self._odometry
+        is_due = self._odometry_clock.advance(self.world.dt, self.settings.clock_drift, self.settings.odometry_rate)
+        odometry.header.stamp = conversions.stamp_of(self.odometry_stamp)
         measured = self.scene.measured[0].tolist()
         if not is_due or math.isnan(measured[POSITION]):
             return False
@@ -193,6 +201,7 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
             odometry.pose.covariance = np.diag(variances[:6]).ravel()
             odometry.twist.covariance = np.diag(variances[6:]).ravel()
         self._odometry_out.publish(odometry)
+        self.odometry_time = self.time
         return True
 
 
@@ -213,7 +222,7 @@ class ThrustCutoff(BaseNode[CommonSettings]):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("thrust_cutoff", CommonSettings, **options)
-        topics = [actuator.topic for actuator in self.load_vehicle().actuators]
+        topics = [output_topic(actuator.topic, simulated=True) for actuator in self.load_vehicle().actuators]
         self._deadline_clock = DeadlineClock(self)
         self._last_command_times = [-math.inf] * len(topics)
         self._thrust_out = [self.create_publisher(Float64, topic, RELIABLE) for topic in topics]

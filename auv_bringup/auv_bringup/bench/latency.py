@@ -91,7 +91,7 @@ def measure(vehicle: str, ticks: int) -> dict[str, Any]:
     relay_namespace = f"/{private_namespace()}/relay"
     with ExitStack() as cleanup:
         state_folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="auv"))
-        stack = Stack(vehicle, SAC.name, "none", {"arm": True, "state_folder": state_folder})
+        stack = Stack(vehicle, SAC.name, "none", {"arm": True, "state_folder": state_folder, "simulated": True})
         arguments = stack.arguments(_namespace_arguments(stack_namespace))
         nodes = {name: cleanup.enter_context(_process("auv_bringup", "node", name, *arguments)) for name in stack.nodes}
         for hop in relay.HOPS:

@@ -121,8 +121,8 @@ def up(
     network: options.Network = False,
 ) -> None:
     """Start the stack and stay. ROS arguments may follow --ros-args."""
-    from auv_bringup.stack.composition import Stack
     from auv_bringup.stack.isolation import stay_on_loopback
+    from auv_bringup.stack.neighbours import discovering
 
     simulated = sim is not SimOrNone.none
     if not simulated:
@@ -133,19 +133,31 @@ def up(
         if mission:
             raise InputError("--mission is for simulation; on a vehicle, use 'auv arm' and then 'auv send'")
     parameters = {"plant": plant, "arm": arm and not mission, "recording": record}  # a mission does its own arming
-    stack = Stack(vehicle or options.DEFAULT_VEHICLE, controller or None, sim.value, parameters, with_viewer=simulated)
-    startup_mission = None
-    if mission:
-        from auv_bringup.simulation.startup_mission import StartupMission  # a vehicle has no simulator to import
-
-        startup_mission = StartupMission(stack, mission)
     if simulated and not network:
         stay_on_loopback()
-    with stack.running(ros_arguments(context), driver_apart=True) as (session, nodes):
+    with discovering(ros_arguments(context)) as neighbours:
+        from auv_bringup.stack.composition import Stack
+
+        stack = Stack(
+            vehicle or options.DEFAULT_VEHICLE, controller or None, sim.value, parameters, with_viewer=simulated
+        )
+        stack.import_nodes()
+        startup_mission = None
+        if mission:
+            from auv_bringup.simulation.startup_mission import StartupMission  # a vehicle has no simulator to import
+
+            startup_mission = StartupMission(stack, mission)
+        neighbours.require_room(stack.nodes, publishes_odometry=simulated)
+
+    with stack.running(ros_arguments(context), with_children=True) as (session, nodes):
         state = "arming when ready" if arm or mission else "disarmed"
         note(f"{stack.vehicle.name} is up, {state}. Try 'auv status'; Ctrl-C stops it.")
         if startup_mission:
             startup_mission.start(session, nodes)
+        # Once the vehicle has been armed, a node that fails is the supervisor's to deal with.
+        session.spin(lambda: stack.failed_children() or nodes["supervisor"].supervision.armed)
+        if failed := stack.failed_children():
+            raise InputError(f"{' and '.join(failed)} could not run")
         session.spin()
 
 
@@ -154,12 +166,13 @@ def node(
     context: typer.Context,
     name: Annotated[str, Argument(help="supervisor, mission, pid_controller, sac_controller, thruster_driver, ...")],
     network: options.Network = False,
-    child: Annotated[bool, Option("--child", hidden=True)] = False,
+    simulated: Annotated[bool, Option("--simulated", help="It is part of a simulation: keep off hardware.")] = False,
+    parent: Annotated[int | None, Option(hidden=True)] = None,
 ) -> None:
     """Run one node as a process of its own. Its parameters follow --ros-args."""
     from auv_bringup.stack.isolation import stay_on_loopback
     from auv_bringup.stack.processes import run_node
 
-    if name == "simulator" and not network:
+    if (simulated or name == "simulator") and not network:
         stay_on_loopback()
-    run_node(name, ros_arguments(context), child)
+    run_node(name, ros_arguments(context), simulated, parent)

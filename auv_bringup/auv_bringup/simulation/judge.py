@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from auv_bringup.simulation.truth import depth_of, is_afloat, tilt_of
 from auv_core import frames
 from auv_core.guidance.reference import Leg
 from auv_core.guidance.route import SURFACE_TOLERANCE, Waypoint
@@ -13,37 +14,66 @@ _SECONDS_PER_HOUR = 3600
 
 
 class Judge:
-    """A waypoint is reached when the true position passes within its radius, after those before it."""
+    """A waypoint is reached when the true position passes within its radius, after those before it.
+
+    One at the surface is reached by passing under it and then being afloat, wherever the current has taken the vehicle.
+    """
 
     def __init__(self, vehicle: Vehicle, waypoints: Sequence[Waypoint], world: Any, mission_node: Any) -> None:
         self.reached = 0
         self.duration = 0.0  # s of simulated time
         self.energy = 0.0  # s at one thruster's full power
         self.watt_hours = 0.0  # stays 0 if the vehicle's electrical power is not known
+        self.max_tilt = 0.0  # degrees
+        self.max_deviation = 0.0  # m
         self._vehicle = vehicle
         self._waypoints = waypoints
         self._world = world
         self._mission_node = mission_node
         self._position = self._true_position()
         self._deviation_integral = 0.0  # m s
-        self._passed_under: tuple[float, float] | None = None  # x and y of a waypoint at the surface
+        self._time_on_legs = 0.0  # s
+        self._mission_ended = False
+        self._has_passed_under = False  # the next waypoint, if that is at the surface
 
     @property
     def mean_deviation(self) -> float:
         """The distance from the leg being flown, in metres, averaged over time."""
-        return self._deviation_integral / self.duration if self.duration else 0.0
+        return self._deviation_integral / self._time_on_legs if self._time_on_legs else 0.0
+
+    @property
+    def depth(self) -> float:
+        return depth_of(self._world.state[0])
+
+    def end_mission(self) -> None:
+        """From here on there is no waypoint to reach and no leg to deviate from. The other figures go on."""
+        self._mission_ended = True
 
     def step(self) -> None:
         """Call this after each step of the simulator."""
         dt = self._world.dt
         path = Leg(self._position, self._true_position())
         self._position = path.end
-        while self.reached < len(self._waypoints) and self._passes(path, self._waypoints[self.reached]):
-            self.reached += 1
-        if leg := self._mission_node.leg:
-            self._deviation_integral += dt * leg.distance_from(self._position)
+        if not self._mission_ended:
+            self._count_waypoints(path)
+            self._add_deviation(dt)
+        self.max_tilt = max(self.max_tilt, tilt_of(self._world.state[0]))
         self.duration += dt
         self._add_energy(dt)
+
+    def _count_waypoints(self, path: Leg) -> None:
+        while self.reached < len(self._waypoints) and self._passes(path, self._waypoints[self.reached]):
+            self.reached += 1
+            self._has_passed_under = False
+
+    def _add_deviation(self, dt: float) -> None:
+        leg = self._mission_node.leg
+        if leg is None or leg.depth_only:  # the way up has no track to keep to
+            return
+        deviation = leg.distance_from(self._position)
+        self.max_deviation = max(self.max_deviation, deviation)
+        self._deviation_integral += dt * deviation
+        self._time_on_legs += dt
 
     def _true_position(self) -> frames.Vec:
         return frames.vec_at(self._world.state[0].tolist(), POSITION)
@@ -54,11 +84,9 @@ class Judge:
         x, y, z = waypoint.position
         if abs(z) >= SURFACE_TOLERANCE:
             return path.distance_from(waypoint.position) <= radius
-        # A waypoint at the surface is reached by passing under it and then coming up, wherever the current allows.
         track = Leg((*path.start[:2], 0.0), (*path.end[:2], 0.0))
-        if track.distance_from((x, y, 0.0)) <= radius:
-            self._passed_under = (x, y)
-        return self._passed_under == (x, y) and path.end[2] >= -self._vehicle.floating_depth - radius
+        self._has_passed_under |= track.distance_from((x, y, 0.0)) <= radius
+        return self._has_passed_under and is_afloat(self._vehicle, self._world.state[0])
 
     def _add_energy(self, dt: float) -> None:
         actuators = self._world.actuators

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from auv_bringup.simulation.flight import Summary, arm_in_simulation
+from auv_bringup.simulation.flight import COMPLETED, Summary, arm_in_simulation
 from auv_bringup.stack.composition import Stack
 from auv_bringup.stack.nodes import RunningNodes
 from auv_core.controller_table import name_of_role
@@ -37,12 +37,16 @@ def fly(stack: Stack, ros_arguments: Sequence[str] = ()) -> Summary:
     with stack.running_privately("warn", ros_arguments) as (session, nodes):
         totals = fly_episode(session, nodes, track)
         ending = Ending(totals["ending"][0])
-        problem = _come_to_rest(session, nodes) if ending is Ending.SUCCESS else ending.name.lower()
+        if ending is Ending.SUCCESS:
+            outcome, problem = _come_to_rest(session, nodes)
+        else:
+            outcome = problem = ending.name.lower()
         supervision = nodes["supervisor"].supervision
         recording = nodes["recorder"].recording.path
     picture = recording.with_suffix(".png")
     picture.write_bytes(pages.png(episodes_figure([track])))
     return {
+        "outcome": outcome,
         "waypoints": 1,
         "reached": int(ending is Ending.SUCCESS),
         "controller": name_of_role(supervision.arbiter.active),
@@ -59,7 +63,7 @@ def describe(summary: Summary) -> str:
     """The summary's figures, for people."""
     return (
         f"Reached {summary['reached']} of 1 goals with {summary['controller']} "
-        f"in {summary['duration']:.0f} s; {summary['fallbacks']} fallbacks."
+        f"in {summary['duration']:.0f} s; {summary['fallbacks']} fallbacks. Outcome: {summary['outcome']}."
     )
 
 
@@ -89,8 +93,8 @@ def fly_episode(session: Session, nodes: RunningNodes, on_step: Callable[[PortWo
     return totals
 
 
-def _come_to_rest(session: Session, nodes: RunningNodes) -> str | None:
-    """Spin until the vessel has stopped. Returns what went wrong, or None."""
+def _come_to_rest(session: Session, nodes: RunningNodes) -> tuple[str, str | None]:
+    """Spin until the vessel has stopped. Returns the outcome, and what went wrong or None."""
     simulator = nodes["simulator"]
     deadline = simulator.time + _STOPPING_TIMEOUT
 
@@ -100,5 +104,7 @@ def _come_to_rest(session: Session, nodes: RunningNodes) -> str | None:
 
     session.spin(lambda: at_rest() or simulator.time > deadline)
     if simulator.scene.problem:
-        return str(simulator.scene.problem)
-    return "the vessel did not come to rest" if simulator.time > deadline else None
+        return Ending.COLLISION.name.lower(), str(simulator.scene.problem)
+    if simulator.time > deadline:
+        return "not_at_rest", "the vessel did not come to rest"
+    return COMPLETED, None

@@ -1,6 +1,7 @@
 """Which nodes a command starts, and with which parameters."""
 
 import json
+import subprocess
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
@@ -11,12 +12,16 @@ from typing import Any
 from auv_bringup.stack.controllers import choose_controllers
 from auv_bringup.stack.isolation import private_namespace
 from auv_bringup.stack.nodes import RunningNodes, full_name, node_class
-from auv_bringup.stack.processes import driver_process
+from auv_bringup.stack.processes import node_factory, node_process
 from auv_core.controller_table import PID, SAC
 from auv_core.errors import InputError
 from auv_core.surface.vessel import Vessel
 from auv_core.vehicle.loading import load_any_vehicle
 from auv_runtime.session import Session
+
+# Under `auv up` these are processes of their own: the driver so that it can still send zero if the rest dies, and the
+# mission server so that reading a huge mission cannot hold up control.
+_APART = ("thruster_driver", "mission")
 
 
 @dataclass
@@ -28,6 +33,7 @@ class Stack:
     simulator: str = "builtin"  # or "gazebo", or "none" for a stack with no simulator node
     parameters: dict[str, Any] = field(default_factory=dict)  # each goes to every node that declares it
     with_viewer: bool = False  # with the viewer node, which publishes the topics that RViz shows
+    simulated: bool = False  # also with no simulator node, as when Gazebo is bridged
 
     def __post_init__(self) -> None:
         self.vehicle = load_any_vehicle(self.vehicle_name)
@@ -44,7 +50,9 @@ class Stack:
         }
         self.parameters = derived | self.parameters
         if self.has_simulator:
+            self.simulated = True
             self.parameters |= {"simulator": self.simulator, "use_sim_time": True}
+        self._children: dict[str, subprocess.Popen[bytes]] = {}
 
     @property
     def is_vessel(self) -> bool:
@@ -80,24 +88,32 @@ class Stack:
             words += ["-r", "/clock:=clock"]
         return [*words, "--", *user_arguments]
 
+    def import_nodes(self) -> None:
+        """The slow part of `running`, for a caller that has time to spare."""
+        for name in self.nodes:
+            node_class(name)
+
     @contextmanager
     def running(
-        self, user_arguments: Sequence[str] = (), *, driver_apart: bool = False, **session_options: Any
+        self, user_arguments: Sequence[str] = (), *, with_children: bool = False, **session_options: Any
     ) -> Iterator[tuple[Session, RunningNodes]]:
-        """The nodes, composed in this process. With `driver_apart`, the thruster driver is a process of its own."""
+        """The nodes, composed in this process. `with_children` makes the driver and the mission server processes."""
         with ExitStack() as cleanup:
             if self.has_simulator:  # a simulated emergency stop must not latch the real vehicle
                 self.parameters["state_folder"] = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="auv"))
             arguments = self.arguments(user_arguments)
-            children = cleanup.enter_context(ExitStack())  # entered before the session, so the driver stops after it
+            children = cleanup.enter_context(ExitStack())  # entered before the session, so they stop after it
             session = cleanup.enter_context(Session(arguments, **session_options))
-            names = self.nodes
-            if driver_apart:
-                names.remove("thruster_driver")
-            nodes = {name: session.add(node_class(name)) for name in names}
-            if driver_apart:
-                children.enter_context(driver_process(arguments))
+            apart = _APART if with_children else ()
+            nodes = {name: session.add(node_factory(name, self.simulated)) for name in self.nodes if name not in apart}
+            self._children = {
+                name: children.enter_context(node_process(name, arguments, self.simulated)) for name in apart
+            }
             yield session, nodes
+
+    def failed_children(self) -> list[str]:
+        """Those that have ended with an error of their own, such as a bad parameter, and not by a signal."""
+        return [name for name, child in self._children.items() if (child.poll() or 0) > 0]
 
     def running_privately(
         self, log_level: str, user_arguments: Sequence[str] = ()

@@ -36,11 +36,11 @@ def _with_fallback(active: ControllerSpec, vehicle: VehicleBase) -> list[Control
     """The simpler controller comes first."""
     fallback = active.vessel_fallback if isinstance(vehicle, Vessel) else active.fallback
     if fallback == SAC.name:
-        return [active, SAC] if _has_shipped_policy(vehicle) else [active]
+        return [active, SAC] if has_shipped_policy(vehicle) else [active]
     return [CONTROLLERS_BY_NAME[fallback], active] if fallback else [active]
 
 
-def _has_shipped_policy(vehicle: VehicleBase) -> bool:
+def has_shipped_policy(vehicle: VehicleBase) -> bool:
     try:
         shipped_policy(vehicle)
     except InputError:

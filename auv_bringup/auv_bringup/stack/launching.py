@@ -70,7 +70,9 @@ class Launch:
         if values["policy"] and values["controller"] == PID.name:  # the policy runs in shadow
             parameters["controller"] = PID.role
         controller = values["policy"] or values["controller"]
-        return Stack(values["vehicle"], controller, simulator, parameters, with_viewer=self.simulated)
+        return Stack(
+            values["vehicle"], controller, simulator, parameters, with_viewer=self.simulated, simulated=self.simulated
+        )
 
     def node_actions(self, stack: Stack, names: list[str], namespace: str, own_clock: bool = False) -> list[Node]:
         """A respawning `auv node` process for each name."""
@@ -78,6 +80,8 @@ class Launch:
         if self.values["params_file"]:
             parameters.append(str(Path(self.values["params_file"]).resolve(strict=True)))
         options = ["--network"] if self.flag("network") else []
+        if stack.simulated:
+            options.append("--simulated")
         on_path = shutil.which("auv")  # pip puts it on the path, and colcon into the package's own folder
         program = {"executable": on_path} if on_path else {"package": "auv_bringup", "executable": "auv"}
         return [

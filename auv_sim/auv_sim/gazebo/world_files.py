@@ -10,6 +10,7 @@ import jinja2
 import numpy as np
 import yaml
 
+from auv_core.topics import output_topic
 from auv_core.vehicle.underwater import GRAVITY, Vehicle
 from auv_sim.gazebo import hydrodynamics
 
@@ -113,7 +114,8 @@ def bridge_config(models: Sequence[Model]) -> list[dict[str, str]]:
         entries.append(_bridge_entry(f"{prefix}/odom", model.odometry_topic, _ODOMETRY))
         entries.append(_bridge_entry(f"{prefix}/current", model.current_topic, _CURRENT))
         for index, actuator in enumerate(model.vehicle.actuators):
-            entries.append(_bridge_entry(f"{prefix}/{actuator.topic}", model.thrust_topic(index), _THRUST))
+            topic = output_topic(actuator.topic, simulated=True)
+            entries.append(_bridge_entry(f"{prefix}/{topic}", model.thrust_topic(index), _THRUST))
     return entries
 
 

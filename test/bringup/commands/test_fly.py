@@ -28,6 +28,7 @@ def true_track(summary):
 def test_with_no_arguments_it_flies_the_example_and_leaves_a_picture(tmp_path):
     done = auv("fly", cwd=tmp_path)
     assert done.returncode == 0 and "Reached 6 of 6 waypoints with sac" in done.stdout
+    assert "Outcome: completed" in done.stdout
     assert sorted(path.suffix for path in tmp_path.glob("runs/*/*")) == [".html", ".mcap", ".png"]
 
 
@@ -52,6 +53,9 @@ def test_the_bluerov_flies_a_box_one_metre_deep_with_delay(tmp_path, controller,
     track = true_track(summary)
     assert completed(summary, controller) and summary["duration"] == pytest.approx(48 / 0.4, rel=0.15)
     assert track[:, 3].max() < 20 and track[:, 2].max() < -0.5 and summary["watt_hours"] > 0
+    assert summary["max_tilt_deg"] == pytest.approx(track[:, 3].max(), abs=1)
+    assert summary["final_depth"] == pytest.approx(-track[-1, 2], abs=0.1)
+    assert summary["outcome"] == "completed" and summary["mean_deviation"] < summary["max_deviation"] < 1
 
 
 def test_a_vehicle_with_no_policy_flies_on_pid_and_paper_pid_flies_too(tmp_path):
@@ -67,8 +71,26 @@ def test_a_mission_that_cannot_be_finished_fails(tmp_path):
     assert "not getting to waypoint 1" in done.stderr
 
 
+def test_a_mission_that_the_stack_gives_up_names_the_fault_and_is_flown_to_the_surface(tmp_path):
+    mission = write(tmp_path, "m.csv", "x,y,depth\n20,0,3\n")
+    options = ["--vehicle", "bluerov2-heavy", "--out", tmp_path, "--json", "--ros-args", "-p", "dive_timeout:=5"]
+    done = auv("fly", mission, *options)
+    summary = json.loads(done.stdout)
+    assert (done.returncode, summary["outcome"], summary["reached"]) == (1, "dive_timeout", 0)
+    assert [fault["code"] for fault in summary["faults"]] == ["dive_timeout"]
+    assert summary["final_depth"] < 0.35 and summary["max_deviation"] < 0.5
+
+
+def test_a_mission_may_begin_and_end_at_the_surface(tmp_path):
+    mission = write(tmp_path, "m.csv", "x,y,depth\n2,0,0\n4,0,2\n6,0,0\n")
+    summary = auv_json("fly", mission, "--vehicle", "bluerov2-heavy", "--out", tmp_path)
+    assert completed(summary, "sac") and summary["final_depth"] < 0.35
+    assert true_track(summary)[0, 2] == pytest.approx(-0.135)
+
+
 def test_a_vessel_sails_to_its_ports_goal_and_is_drawn(tmp_path):
     summary = auv_json("fly", "--vehicle", "port-vessel", "--out", tmp_path)
     assert (summary["reached"], summary["controller"], summary["fallbacks"], summary["problem"]) == (1, "sac", 0, None)
+    assert summary["outcome"] == "completed"
     assert (tmp_path / "flight.png").read_bytes().startswith(b"\x89PNG")
     assert "is a vessel's recording" in auv("report", summary["recording"]).stderr
