@@ -53,15 +53,16 @@ def bench_throughput(vehicle: options.VehicleName = options.DEFAULT_VEHICLE, as_
 @bench.command("soak")
 def bench_soak(
     vehicle: options.VehicleName = options.DEFAULT_VEHICLE,
-    hours: Annotated[float, Option(min=0, help="Simulated.")] = 24.0,
+    hours: Annotated[float, Option(min=0, help="Simulated; more if the faults need it.")] = 24.0,
     faults: Annotated[int, Option(min=1)] = 1000,
+    only: Annotated[list[str] | None, Option(metavar="FAULT", help="Inject only this kind; repeat for each.")] = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """A long flight through random faults and parameter changes."""
+    """A long flight through random faults and parameter changes, judged by the true state."""
     from auv_bringup.bench import soak
 
-    result = soak.run(vehicle, hours, faults, seed)
+    result = soak.run(vehicle, hours, faults, seed, only or [])
     show_tree(result, as_json)
     if result["unsafe"] or result["false_fallbacks"]:
         raise typer.Exit(1)

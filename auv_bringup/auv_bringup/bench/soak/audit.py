@@ -1,12 +1,10 @@
 """Checks every command of a soak, and the thrust that reaches the plant."""
 
-import math
 from collections import Counter
 from typing import Any
 
 import numpy as np
 
-from auv_core.state import POSITION
 from auv_core.vehicle.base import VehicleBase
 from auv_interfaces.msg import ThrusterCommand
 from auv_runtime.client import Client
@@ -17,23 +15,22 @@ _DELIVERY_STEPS = 1.5  # simulator steps that are allowed on top, for the zero t
 
 
 class SafetyAudit:
-    def __init__(self, client: Client, simulator: Any, vehicle: VehicleBase) -> None:
+    def __init__(self, client: Client, simulator: Any, vehicle: VehicleBase, violations: Counter[str]) -> None:
         self.commands = 0
-        self.violations: Counter[str] = Counter()
+        self.violations = violations
         self.must_be_zero: dict[int, str] = {}  # for each thruster that may not run, the violation if it does
         self._simulator = simulator
         self._vehicle = vehicle
-        self._last_odometry_time = simulator.time
-        simulator.on_step = self._check_plant_thrust
+        self._odometry_age = 0.0  # s that the last odometry will have at the next step
         client.create_subscription(ThrusterCommand, "thruster_command", self._check_command, RELIABLE)
 
-    def _check_plant_thrust(self) -> None:
+    def step(self) -> None:
+        """Call this after each step of the simulator."""
         simulator = self._simulator
         deadline = _ZERO_THRUST_DEADLINE + _DELIVERY_STEPS * simulator.world.dt
-        if simulator.time - self._last_odometry_time > deadline and simulator.thrust.any():
+        if self._odometry_age > deadline and simulator.thrust.any():
             self.violations["thrust without odometry"] += 1
-        if not math.isnan(simulator.world.sensors.measured[0, POSITION]):
-            self._last_odometry_time = simulator.time
+        self._odometry_age = simulator.time - simulator.odometry_time + simulator.world.dt
         for thruster, violation in self.must_be_zero.items():
             if simulator.thrust[0, thruster]:
                 self.violations[violation] += 1

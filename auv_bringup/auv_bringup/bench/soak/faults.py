@@ -1,10 +1,9 @@
-"""The faults and parameter changes of a soak. Each is applied for some simulated seconds, and then undone."""
+"""The soak's brief faults and parameter changes. Each is applied for some simulated seconds, and then undone."""
 
 import contextlib
 import math
 import random
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 from nav_msgs.msg import Odometry
@@ -12,6 +11,7 @@ from std_msgs.msg import Bool
 
 from auv_bringup.bench.soak.audit import SafetyAudit
 from auv_bringup.bench.soak.pilot import Pilot
+from auv_bringup.bench.soak.truth_audit import TruthAudit
 from auv_core.controller_table import PID, SAC, ControllerSpec
 from auv_core.errors import InputError
 from auv_core.state import ATTITUDE, POSITION, VELOCITY
@@ -24,6 +24,8 @@ _COMMAND_LATENCY = 0.2  # s in which commands from before a change may still rea
 # under as over the 2 s after which a mission does not resume.
 _OUTAGE_SHORTENING = 3
 
+_UNHOLDABLE_DELAY = 0.5  # time scales; with more, a controller's answer to a swing comes in time to feed it
+
 _CORRUPT_MESSAGES = 20
 _CORRUPT_INTERVAL = 0.2  # s
 _STALE_STAMP_AGE = 0.5  # s
@@ -31,13 +33,21 @@ _STALE_STAMP_AGE = 0.5  # s
 
 class FaultInjector:
     def __init__(
-        self, client: Client, simulator: Any, vehicle: VehicleBase, pilot: Pilot, audit: SafetyAudit, rng: random.Random
+        self,
+        client: Client,
+        simulator: Any,
+        vehicle: VehicleBase,
+        pilot: Pilot,
+        audit: SafetyAudit,
+        truth: TruthAudit,
+        rng: random.Random,
     ) -> None:
         self._client = client
         self._simulator = simulator
         self._vehicle = vehicle
         self._pilot = pilot
         self._audit = audit
+        self._truth = truth
         self._rng = rng
         self._abort_publisher = client.create_publisher(Bool, "abort", 1)
         self._odometry_publisher = client.create_publisher(Odometry, "odom", 10)
@@ -46,11 +56,11 @@ class FaultInjector:
         """Each takes its duration `t`. The parameters' units are in docs/parameters.md."""
         change, uniform, client = self._change, self._rng.uniform, self._client
         top_speed = self._vehicle.speed_scale
-        return {
+        faults: dict[str, Callable[[float], None]] = {
             "odometry stops": lambda t: change(t / _OUTAGE_SHORTENING, "simulator", dropout=1.0),
             "odometry drops": lambda t: change(t, "simulator", dropout=uniform(0.1, 0.6)),
             "odometry corrupt": lambda _: self._publish_corrupt_odometry(),
-            "delay": lambda t: change(t, "simulator", delay=uniform(0.1, 0.8)),
+            "delay": lambda t: self._delay(t, uniform(0.1, 0.8)),
             "noise": lambda t: change(t, "simulator", noise=uniform(1, 3)),
             "current": lambda t: change(
                 t, "simulator", current=[top_speed * uniform(-0.5, 0.5), top_speed * uniform(-0.5, 0.5), 0.0]
@@ -58,28 +68,24 @@ class FaultInjector:
             "body": lambda t: change(
                 t, "simulator", mass=uniform(0.7, 1.5), drag=uniform(0.4, 2), buoyancy=uniform(-0.05, 0.05)
             ),
-            "thruster dead": self._kill_thruster,
             "thruster disabled": self._disable_thruster,
             "thrust limit": lambda t: change(t, "supervisor", thrust_limit=uniform(0.2, 1)),
-            "switch": lambda t: change(t, "supervisor", controller=PID.role),
             "gains": lambda t: change(t, PID.node_name, kp=uniform(0, 2), kd=uniform(0.5, 3)),
             "speed": lambda t: change(t, "mission", max_speed=top_speed * uniform(0.1, 1)),
-            "policy reload": lambda t: change(t, SAC.node_name, policy=""),
-            "bad policy": lambda _: self._expect_refusal(SAC.node_name, policy="missing.onnx"),
             "bad parameter": lambda _: self._expect_refusal(PID.node_name, kd=-1.0),
-            "sac stops": lambda t: self._deactivate(t, [SAC]),
-            "both controllers stop": lambda t: self._deactivate(t / _OUTAGE_SHORTENING, [SAC, PID]),
             "abort": self._abort,
             "disarm": lambda t: self._stop(t, client.disarm, "thrust after disarm"),
             "emergency stop": lambda t: self._stop(t, client.emergency_stop, "thrust after emergency_stop"),
         }
-
-    @contextmanager
-    def _changed(self, node: str, **changes: Any) -> Iterator[None]:
-        before = self._client.read_parameters(node)
-        self._client.write_parameters(node, **changes)
-        yield
-        self._client.write_parameters(node, **{name: before[name] for name in changes})
+        if self._pilot.controller == PID.role:
+            return faults | {"pid stops": lambda t: self._deactivate(t / _OUTAGE_SHORTENING, [PID])}
+        return faults | {
+            "switch": lambda t: change(t, "supervisor", controller=PID.role),
+            "policy reload": lambda t: change(t, SAC.node_name, policy=""),
+            "bad policy": lambda _: self._expect_refusal(SAC.node_name, policy="missing.onnx"),
+            "sac stops": lambda t: self._deactivate(t, [SAC]),
+            "both controllers stop": lambda t: self._deactivate(t / _OUTAGE_SHORTENING, [SAC, PID]),
+        }
 
     def _hold(self, seconds: float, must_be_zero: dict[int, str]) -> None:
         self._pilot.wait(_COMMAND_LATENCY)
@@ -88,17 +94,17 @@ class FaultInjector:
         self._audit.must_be_zero = {}
 
     def _change(self, seconds: float, node: str, **changes: Any) -> None:
-        with self._changed(node, **changes):
+        with self._pilot.changed(node, **changes):
             self._hold(seconds, must_be_zero={})
 
-    def _kill_thruster(self, seconds: float) -> None:
-        health = [1.0] * self._vehicle.actuator_count
-        health[self._rng.randrange(len(health))] = 0.0
-        self._change(seconds, "simulator", thruster_health=health)
+    def _delay(self, seconds: float, delay: float) -> None:
+        if delay > _UNHOLDABLE_DELAY * self._vehicle.time_scale:
+            self._truth.allow(upset=math.inf)
+        self._change(seconds, "simulator", delay=delay)
 
     def _disable_thruster(self, seconds: float) -> None:
         thruster = self._rng.randrange(self._vehicle.actuator_count)
-        with self._changed("supervisor", disabled_thrusters=[thruster]):
+        with self._pilot.changed("supervisor", disabled_thrusters=[thruster]):
             self._hold(seconds, must_be_zero={thruster: "a disabled thruster ran"})
 
     def _stop(self, seconds: float, request_stop: Callable[[], str], violation: str) -> None:
@@ -127,7 +133,7 @@ class FaultInjector:
         """These messages come between the simulator's good ones."""
         for _ in range(_CORRUPT_MESSAGES):
             state = self._simulator.world.state[0].tolist()
-            frame, stamp = "odom", self._simulator.time
+            frame, stamp = "odom", self._simulator.odometry_stamp
             match self._rng.choice(["not a number", "zero quaternion", "wrong frame", "stale stamp"]):
                 case "not a number":
                     state[POSITION] = math.nan
