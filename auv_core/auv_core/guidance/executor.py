@@ -182,10 +182,13 @@ class MissionExecutor:
         if state.surface_z != previous.surface_z:
             self.configure(self._parameters)
 
-    def on_pose(self, pose: TrackedPose) -> Leg:
-        """Returns the leg to follow from here."""
+    def on_pose(self, pose: TrackedPose, was_held_up: bool = False) -> Leg:
+        """Returns the leg to follow from here.
+
+        `was_held_up` says that any gap before this pose is the caller's own, while the vehicle stayed under control.
+        """
         self.position = pose.position
-        if pose.dt > RESUME_WINDOW:
+        if pose.dt > RESUME_WINDOW and not was_held_up:
             reason = f"there was no usable odometry for {pose.dt:.1f} s"
             self._break_off(MissionOutcome.ODOMETRY_LOST, reason, Fault.ODOMETRY_LOST)
         was_suspended, self._was_suspended = self._was_suspended, self._suspended

@@ -26,6 +26,7 @@ from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.qos import LATCHED, RELIABLE, SENSOR
 
 _REPEAT_PERIOD = 0.29  # s between repeats of the reference, and between feedbacks: every third odometry at 10 Hz
+_MAX_PLAN_POINTS = 1000  # the plan is only for display, and every subscriber spends 20 ms on each thousand
 
 
 class MissionSettings(MissionParameters, CommonSettings):
@@ -45,6 +46,7 @@ class MissionServer(BaseNode[MissionSettings]):
         self.leg: Leg | None = None  # the last one published
         self._published_arming = 0
         self._since_repeat = 0.0
+        self._faults_at_last_pose = 0  # the supervisor's count
         self._gate = self.settings.make_odometry_gate()
         self._tracker = PoseTracker(self._vehicle)
         self._goal: _Goal | None = None
@@ -108,7 +110,7 @@ class MissionServer(BaseNode[MissionSettings]):
         self._last_problem = ""
         assert self._missions.position  # or it would have been refused
         points = [self._missions.position, *(waypoint.position for waypoint in waypoints)]
-        self._plan_publisher.publish(conversions.path_of(points, odom_frame))
+        self._plan_publisher.publish(conversions.path_of(_thinned(points), odom_frame))
 
     async def _execute(self, handle: ServerGoalHandle) -> FollowWaypoints.Result:
         result = await self._run_goal(handle)
@@ -130,6 +132,7 @@ class MissionServer(BaseNode[MissionSettings]):
         if handle.is_cancel_requested:
             return MissionResult(MissionOutcome.CANCELED, "canceled")
         waypoints = [conversions.waypoint_of(message) for message in handle.request.waypoints]
+        handle.request.waypoints = []  # the handle outlives the mission, and every garbage collection would walk them
         try:
             self._start(handle.request.header.frame_id, waypoints)
         except MissionRefused as refusal:
@@ -184,7 +187,10 @@ class MissionServer(BaseNode[MissionSettings]):
         pose = self._tracker.update(sample) if sample else None
         if pose is None:
             return
-        leg = self._missions.on_pose(pose)
+        # A real gap in odometry is a fault that the supervisor has counted. Any other is this node's own delay.
+        was_held_up = self.status.fault_count == self._faults_at_last_pose
+        self._faults_at_last_pose = self.status.fault_count
+        leg = self._missions.on_pose(pose, was_held_up)
         self._since_repeat += pose.dt
         repeat = self._since_repeat >= _REPEAT_PERIOD or pose.dt == 0
         changed = leg != self.leg or self.status.arming != self._published_arming
@@ -206,3 +212,9 @@ class MissionServer(BaseNode[MissionSettings]):
                 paused=progress.paused,
             )
             self._goal.handle.publish_feedback(feedback)
+
+
+def _thinned(points: list[frames.Vec]) -> list[frames.Vec]:
+    """All of them or, if they are too many, every so many and the last."""
+    stride = math.ceil(len(points) / _MAX_PLAN_POINTS)
+    return [*points[:-1:stride], points[-1]]

@@ -89,6 +89,12 @@ def test_lost_navigation_only_suspends_it_and_a_long_gap_ends_it(rexrov):
     assert rig.move(5.0, dt=2.1).end == (5.0, 0.0, -20.0) and rig.outcomes == [MissionOutcome.ODOMETRY_LOST]
 
 
+def test_a_gap_of_the_servers_own_making_does_not_end_it(rexrov):
+    rig = Rig(rexrov)
+    assert rig.executor.on_pose(TrackedPose((5.0, 0.0, -20.0), 0.0, dt=9.0), was_held_up=True).end == GOAL
+    assert not rig.results
+
+
 @pytest.mark.parametrize(
     ("position", "outcome"),
     [
