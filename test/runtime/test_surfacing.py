@@ -1,5 +1,7 @@
 """Coming up, through the real nodes."""
 
+from itertools import groupby
+
 import pytest
 from std_msgs.msg import Bool
 
@@ -38,18 +40,20 @@ def test_an_abort_brings_it_up_in_a_current_from_the_side_that_it_cannot_stem(co
     assert min(z for _, _, z in rig.track) > -5.4
 
 
-def test_a_mission_surfaces_on_its_way_and_floats_at_its_end(composed, bluerov):
-    rig = composed("pid", BLUEROV, start=[0.0, 0.0, -1.5])
+@pytest.mark.parametrize("controller", ["pid", "sac"])
+def test_a_mission_surfaces_on_its_way_and_floats_at_its_end_under_the_pid(composed, bluerov, controller):
+    rig = composed(controller, BLUEROV, start=[0.0, 0.0, -1.5])
     result = rig.outcome(rig.send(Waypoint((1, 0, 0), dwell=2), (2, 0, -1.5), (2, 0, 0)))
     assert (result.error_code, result.fault_code, result.reached) == (Result.NONE, Fault.NONE, 3)
     rig.wait(3)
     assert mean_watts(rig, bluerov, 5) < 40 and rig.position[2] > -0.45 and rig.supervision.fault_count == 0
+    flown_by = [source for source, _ in groupby(command.source for command in rig.commands if any(command.thrust))]
+    assert flown_by == (["sac", "pid"] * 2 if controller == "sac" else ["pid"]) and rig.supervision.fallbacks == 0
 
 
 def test_a_shallow_waypoint_is_reached_and_let_go_of_when_the_reading_is_too_deep(composed, bluerov):
     rig = composed("pid", BLUEROV, start=[0, 0, -1])
-    rig.change("supervisor", surface_z=0.3)  # so every depth is read 0.3 m too deep
-    rig.wait(1)
-    assert rig.outcome(rig.send((1, 0, 0.3 - bluerov.floating_depth))).error_code == Result.NONE
+    rig.change("simulator", depth_offset=0.3)
+    assert rig.outcome(rig.send((1, 0, -bluerov.floating_depth))).error_code == Result.NONE
     rig.wait(10)
     assert mean_watts(rig, bluerov, 5) < 60 and rig.position[2] > -0.45

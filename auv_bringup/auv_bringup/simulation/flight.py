@@ -91,7 +91,7 @@ def fly(stack: Stack, waypoints: Sequence[Waypoint], ros_arguments: Sequence[str
             "outcome": ending.outcome,
             "waypoints": len(waypoints),
             "reached": judge.reached,
-            "controller": name_of_role(supervision.arbiter.active),
+            "controller": name_of_role(supervision.mission_controller),
             "fallbacks": supervision.fallbacks,
             "duration": round(judge.duration, 3),
             "mean_deviation": judge.mean_deviation,

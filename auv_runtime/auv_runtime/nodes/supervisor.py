@@ -91,7 +91,7 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self.create_subscription(DriverStatus, "thruster_driver/status", self._on_driver_status, LATCHED)
         self.create_subscription(Status, "status", self._on_any_status, RELIABLE)
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, DIAGNOSTICS)
-        self.create_subscription(Reference, "reference", self._on_reference, NEWEST, raw=True)
+        self.create_subscription(Reference, "reference", self._on_reference, NEWEST)
         self.create_subscription(Bool, "abort", self._on_abort, SENSOR)
         self.create_subscription(Empty, "heartbeat", lambda _: supervision.on_heartbeat(clock.now()), SENSOR)
 
@@ -222,8 +222,10 @@ class Supervisor(BaseNode[SupervisorSettings]):
             if node and node != DRIVER:
                 self.supervision.peers.hear(node)
 
-    def _on_reference(self, _: bytes) -> None:
+    def _on_reference(self, reference: Reference) -> None:
         self.supervision.peers.hear(MISSION_SERVER)
+        self.supervision.on_mission_leg(reference.surface and reference.arming == self.supervision.arming)
+        self._publish_due()
 
     def _on_controller_status(self, name: str, previous: ControllerStatus, status: ControllerStatus) -> None:
         self.supervision.peers.hear(controller_node(name))

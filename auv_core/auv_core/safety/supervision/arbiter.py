@@ -40,6 +40,11 @@ class Candidate:
     can_surface: bool = False
     unanswered: deque[_Unanswered] = field(default_factory=deque)
 
+    @property
+    def is_fit(self) -> bool:
+        """Whether it can be trusted with a mission."""
+        return not (self.fault or self.behaviour_fault or self.has_flown_badly)
+
     def named_fault(self) -> FaultReport | None:
         """Its fault, with its name in front of the text."""
         return self._named(self.fault)
@@ -144,7 +149,7 @@ class Arbiter:
     def fit_fallback(self) -> str | None:
         """The first of the active controller's fallbacks that can be trusted with the mission."""
         for candidate in self._fallbacks():
-            if not (candidate.fault or candidate.behaviour_fault or candidate.has_flown_badly):
+            if candidate.is_fit:
                 return candidate.name
         return None
 

@@ -27,6 +27,7 @@ class Responder:
         self.fault_count = 0
         self.last_fault = FaultReport(Fault.NONE, "")
         self._pulse: Pulse | None = None
+        self._lender = ""  # the controller that gets the mission back after a waypoint at the surface
         self._log = log
 
     @property
@@ -37,12 +38,17 @@ class Responder:
     def surfacing(self) -> bool:
         return self.response is Response.SURFACE
 
+    @property
+    def mission_controller(self) -> str:
+        return self._lender or self.arbiter.active
+
     def disarm(self) -> None:
         if self.armed:
             self.response_code = Fault.NONE
         self.armed = False
         self.response = None
         self._pulse = None
+        self._lender = ""
         self.ongoing.pop(Fault.NO_CONTROLLER, None)
         self.ongoing.pop(Fault.SURFACING_FAILED, None)
 
@@ -93,6 +99,20 @@ class Responder:
             self._record(fault.code, f"{fault}: {response.value}")
             if self.surfacing and (pilot := self.arbiter.best_for_surfacing()):
                 self.arbiter.select(pilot, blend=False)
+
+    def on_mission_leg(self, is_way_up: bool) -> None:
+        """A controller that can surface flies a mission's way up, and hands the mission back. That is no fallback."""
+        arbiter = self.arbiter
+        if not self.armed or self.surfacing:
+            return
+        if is_way_up:
+            pilot = arbiter.best_for_surfacing()
+            if pilot and pilot != arbiter.active and arbiter.healthy and arbiter.candidates[pilot].is_fit:
+                self._lender = arbiter.active
+                arbiter.select(pilot, blend=True)
+        elif self._lender and arbiter.candidates[self._lender].is_fit:
+            arbiter.select(self._lender, blend=True)
+            self._lender = ""
 
     # The escalation: the other controller, then the way up.
 

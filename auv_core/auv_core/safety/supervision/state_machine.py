@@ -267,6 +267,7 @@ class Supervision(Responder):
     def select(self, name: str) -> None:
         """During an ascent it takes effect with the next arming."""
         self.arbiter.candidates[name].forgive()
+        self._lender = ""
         if not self.surfacing:
             self.arbiter.select(name, blend=self.armed)
 
