@@ -1,10 +1,12 @@
 """The PID laws as lifecycle nodes."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from auv_core.controller import Controller
+from auv_core.safety.flight.limits import PATIENT
 from auv_core.surface.stop import Stop
 from auv_core.surface.vessel import require_vessel
 from auv_core.vehicle.underwater import AXES, require_underwater
@@ -19,8 +21,9 @@ class PidSettings(Gains, ControllerSettings):
 
 class PidController(ControllerNode[PidSettings]):
     fallback = "sac"
-    monitored = False  # it is the last resort, so it never gives up
+    monitor_limits = PATIENT
     supports_depth_only = True
+    tuning_parameters = ControllerNode.tuning_parameters | frozenset(Gains.model_fields)
 
     def __init__(self, **options: Any) -> None:
         super().__init__("pid", PidSettings, **options)
@@ -44,7 +47,7 @@ class PidController(ControllerNode[PidSettings]):
 
 class PaperPidController(ControllerNode[ControllerSettings]):
     fallback = "pid"
-    monitored = False  # it chatters by design
+    monitor_limits = PATIENT._replace(reversals=math.inf)  # it chatters by design
 
     def __init__(self, **options: Any) -> None:
         super().__init__("paper_pid", ControllerSettings, **options)

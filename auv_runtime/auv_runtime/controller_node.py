@@ -6,6 +6,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from nav_msgs.msg import Odometry
+from rclpy.parameter import Parameter
 from std_msgs.msg import Header
 
 from auv_core.arrays import Array
@@ -14,7 +15,9 @@ from auv_core.controller import Controller, FaultTolerant
 from auv_core.faults import Fault, FaultReport
 from auv_core.guidance.reference import Leg
 from auv_core.guidance.selector import ReferenceSelector
-from auv_core.safety.flight_monitors import FlightMonitors
+from auv_core.safety.flight.limits import STRICT, MonitorLimits
+from auv_core.safety.flight.monitors import FlightMonitors
+from auv_core.safety.flight.tuning_guard import Tuning, TuningGuard
 from auv_core.safety.supervision import new_instance_id
 from auv_core.settings import setting
 from auv_core.vehicle import Vehicle
@@ -33,6 +36,9 @@ _STANDARD_INPUTS = ("odom", "reference", "thruster_command")
 
 class ControllerSettings(CommonSettings):
     filter_bandwidth: float = setting(1.0, "Above 1 the state filter is quicker; below, smoother.", ge=0.25, le=4)
+    watch_conduct: bool = setting(
+        True, "Hand over when it oscillates, strays, saturates or makes no progress. Off only to study a controller."
+    )
 
 
 ControllerSettingsT = TypeVar("ControllerSettingsT", bound=ControllerSettings)
@@ -42,8 +48,10 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
     """A subclass gives `make_law`, and says below what its law can do."""
 
     fallback = ""  # the controller that takes over; empty for zero thrust
-    monitored: ClassVar[bool] = True  # it hands over when outside its envelope, oscillating or making no progress
+    monitored: ClassVar[bool] = True  # it hands over when the flight monitors find that it flies badly
+    monitor_limits: ClassVar[MonitorLimits] = STRICT  # how much they put up with
     supports_depth_only: ClassVar[bool] = False  # it can fly without a horizontal position
+    tuning_parameters: ClassVar[frozenset[str]] = frozenset({"filter_bandwidth"})  # put back if they fly badly
     reload_parameters: ClassVar[frozenset[str]] = frozenset()  # these need a new law, made off the control thread
 
     def __init__(self, role: str, settings_class: type[ControllerSettingsT], **options: Any) -> None:
@@ -55,6 +63,8 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         self._sensor_subscriptions: dict[SensorInput, Any] = {}
         self._command = ControllerCommand()
         self._monitor_fault: FaultReport | None = None
+        self._tuning_restored = 0
+        self._is_in_control = False  # whether the thrust that is on is its own
         self._suspect_thrusters: list[int] = []
         self._compute_time = Meter()
         self._preloader = Preloader(self, self.reload_parameters, self._make_law_for_changes)
@@ -81,8 +91,8 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         """`settings` have changed, or the disabled thrusters or the thrust limit in `status`."""
 
     def monitors_behaviour(self) -> bool:
-        """Whether oscillation, leaving the leg and making no progress count just now, besides the envelope."""
-        return True
+        """Whether oscillation, straying, saturation and making no progress count just now, besides the envelope."""
+        return self.settings.watch_conduct
 
     def describe(self) -> str:
         """The law in words, for people."""
@@ -101,7 +111,9 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         self._subscribe_to_sensors()
         self._selector = ReferenceSelector(self.vehicle)
         has_monitors = self.monitored and isinstance(self.vehicle, Vehicle)  # their thresholds are for under water
-        self._monitors = FlightMonitors(self.vehicle) if has_monitors else None
+        self._monitors = FlightMonitors(self.vehicle, self.monitor_limits) if has_monitors else None
+        self._tuning_guard = TuningGuard(self.vehicle, self._tuning_of(type(self.settings)()))
+        self._tuning_guard.on_tuning(self._tuning_of(self.settings))
         self._applied = np.zeros((1, self.vehicle.actuator_count))
         self.retune()
 
@@ -126,6 +138,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
             self.loop.law = law
             self.retune()
             self.loop.filter.tune(candidate.filter_bandwidth)
+            self._tuning_guard.on_tuning(self._tuning_of(candidate))
             self._publish_status()
 
         return apply
@@ -155,6 +168,9 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
     def _is_flying(self) -> bool:
         return bool(self.status.armed and self.status.controller == self._role)
 
+    def _tuning_of(self, settings: ControllerSettingsT) -> Tuning:
+        return {name: getattr(settings, name) for name in sorted(self.tuning_parameters)}
+
     def _make_law_for_changes(self, changes: dict[str, Any]) -> Controller:
         return self.make_law(self.parameters.candidate(changes))
 
@@ -175,6 +191,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
             fallback=self.fallback,
             suspect_thrusters=self._suspect_thrusters,
             can_surface=self.supports_depth_only,
+            tuning_restored=self._tuning_restored,
         )
         if self._has_law:
             status.law = self.describe()
@@ -188,6 +205,11 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         if not self._has_law:
             return
         self._selector.supervisor = conversions.supervisor_state_of(status)
+        if self._monitors:
+            self._monitors.thrust_limit = status.thrust_limit
+            if status.arming != previous.arming:
+                self._monitors.reset()
+                self._monitor_fault = None
         if status.disabled_thrusters != previous.disabled_thrusters or status.thrust_limit != previous.thrust_limit:
             self.retune()
 
@@ -200,6 +222,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
     def _on_thruster_command(self, command: ThrusterCommand) -> None:
         if self.state is PrimaryState.ACTIVE and len(command.thrust) == self.vehicle.actuator_count:
             self._applied[0] = command.thrust
+            self._is_in_control = command.source == self._role
 
     def _on_odometry(self, odometry: Odometry) -> None:
         if not self._is_flying:
@@ -223,7 +246,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         self._compute_time.add(time.perf_counter() - started_at)
 
         # These run after the answer has gone, so that they add no latency.
-        self._run_monitors(estimate, leg, thrust, sample.dt)
+        self._run_monitors(estimate, leg, sample.dt)
         self._check_thrusters(applied)
 
     # The steps of answering one odometry
@@ -261,14 +284,27 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         command.fault_code, command.fault = conversions.fault_fields(fault)
         self._command_publisher.publish(command)
 
-    def _run_monitors(self, estimate: list[float], leg: Leg, thrust: Array, dt: float) -> None:
+    def _run_monitors(self, estimate: list[float], leg: Leg, dt: float) -> None:
         if self._monitors is None:
             return
-        self._monitor_fault = self._monitors.check_envelope(estimate)
         if not self._is_flying:
-            self._monitors.reset()
-        elif self._monitor_fault is None and self.monitors_behaviour():
-            self._monitor_fault = self._monitors.check_behaviour(estimate, leg, thrust, dt)
+            self._monitor_fault = self._monitors.check_in_shadow(estimate, leg)
+            return
+        dt = dt if self._is_in_control else 0.0  # it is not to blame while the supervisor holds the thrust at zero
+        fault = self._monitors.check_flying(estimate, leg, self._applied[0], dt, self.monitors_behaviour())
+        if (good := self._tuning_guard.update(fault, dt)) and self._restore_tuning(good, fault):
+            self._monitors.reset()  # so the fault is raised only if the trouble lasts
+            fault = None
+        self._monitor_fault = fault
+
+    def _restore_tuning(self, good: Tuning, fault: FaultReport | None) -> bool:
+        changes = [Parameter(name, value=value) for name, value in good.items()]
+        if not self.set_parameters_atomically(changes).successful:
+            return False
+        self.get_logger().warning(f"it {fault}; the last good tuning is back: {dict(good)}")
+        self._tuning_restored += 1
+        self._publish_status()
+        return True
 
     def _check_thrusters(self, applied: Array) -> None:
         if self._is_flying:

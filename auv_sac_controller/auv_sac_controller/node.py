@@ -21,9 +21,6 @@ _SCAN_TIMEOUT = 1.0  # s between the stamps of the odometry and of the latest sc
 class SacSettings(ControllerSettings):
     policy: str = setting("", "An ONNX file or a shipped variant; empty for the usual one. Setting it reloads it.")
     execution_provider: str = setting(CPU, "onnxruntime's provider. One that is missing is an error.")
-    watch_conduct: bool = setting(
-        True, "Hand over when it oscillates, leaves its leg or makes no progress. Off only to study a policy."
-    )
 
 
 class SacController(ControllerNode[SacSettings]):
@@ -48,9 +45,6 @@ class SacController(ControllerNode[SacSettings]):
         if isinstance(self.loop.law, VesselLaw):
             return [SensorInput("scan", LaserScan, _SCAN_TIMEOUT, self._deliver_scan)]
         return []
-
-    def monitors_behaviour(self) -> bool:
-        return self.settings.watch_conduct
 
     def describe(self) -> str:
         law = self.loop.law
