@@ -115,8 +115,14 @@ class Client(Node):
     ) -> tuple[ClientGoalHandle, Future]:
         """Start a mission. Returns its goal handle, and the future of its result."""
         goal = FollowWaypoints.Goal(waypoints=[conversions.waypoint_message(each) for each in waypoints])
+        return self.send_goal(goal, on_feedback)
+
+    def send_goal(
+        self, goal: FollowWaypoints.Goal, on_feedback: Callable[[Any], None] = lambda _: None
+    ) -> tuple[ClientGoalHandle, Future]:
+        """As `follow_waypoints`, for a message that has been built already."""
         accepted = self.connect_missions().send_goal_async(goal, lambda message: on_feedback(message.feedback))
-        self.wait(accepted.done, "follow_waypoints", TIMEOUT + _TIMEOUT_PER_WAYPOINT * len(waypoints))
+        self.wait(accepted.done, "follow_waypoints", TIMEOUT + _TIMEOUT_PER_WAYPOINT * len(goal.waypoints))
         handle = accepted.result()
         return handle, handle.get_result_async()
 

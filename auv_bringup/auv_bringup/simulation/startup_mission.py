@@ -8,6 +8,8 @@ from auv_bringup.simulation import flight, port_flight
 from auv_bringup.stack.composition import Stack
 from auv_bringup.stack.nodes import RunningNodes
 from auv_core.guidance.route import Waypoint
+from auv_interfaces.action import FollowWaypoints
+from auv_runtime.ros import conversions
 from auv_runtime.session import Session
 
 _EXAMPLE = "example"
@@ -28,4 +30,6 @@ class StartupMission:
     def start(self, session: Session, nodes: RunningNodes) -> None:
         """Arm, and send the mission. A vessel always goes to the goal of its port."""
         waypoints = port_flight.goal_of(nodes["simulator"].world) if self._stack.is_vessel else self._waypoints
-        flight.arm_in_simulation(session, nodes).follow_waypoints(waypoints)
+        # The message comes first: building a huge one would hold up the controllers, which share this process.
+        goal = FollowWaypoints.Goal(waypoints=[conversions.waypoint_message(each) for each in waypoints])
+        flight.arm_in_simulation(session, nodes).send_goal(goal)
