@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple, Protocol
 
 from auv_core.errors import InputError
@@ -40,6 +40,14 @@ class MissionOutcome(IntEnum):
 _INTENDED_OUTCOMES = (MissionOutcome.NONE, MissionOutcome.REPLACED, MissionOutcome.CANCELED)
 # A response to one of these aborts a mission. A response to any other fault is the vehicle giving it up.
 _ABORTS = (Fault.NONE, Fault.ABORT, Fault.DIVE_TIMEOUT, Fault.HEARTBEAT_LOST, Fault.SURFACE_REQUESTED)
+
+
+class GapCause(Enum):
+    """Why the mission server has gone without a pose."""
+
+    ODOMETRY_LOST = auto()
+    BUSY = auto()  # with a goal that it was sent; the vehicle has stayed under control, and its mission goes on
+    FROZEN = auto()
 
 
 class MissionResult(NamedTuple):
@@ -182,15 +190,11 @@ class MissionExecutor:
         if state.surface_z != previous.surface_z:
             self.configure(self._parameters)
 
-    def on_pose(self, pose: TrackedPose, was_held_up: bool = False) -> Leg:
-        """Returns the leg to follow from here.
-
-        `was_held_up` says that any gap before this pose is the caller's own, while the vehicle stayed under control.
-        """
+    def on_pose(self, pose: TrackedPose, gap_cause: GapCause = GapCause.ODOMETRY_LOST) -> Leg:
+        """Returns the leg to follow from here. `gap_cause` matters only if this pose comes after a long gap."""
         self.position = pose.position
-        if pose.dt > RESUME_WINDOW and not was_held_up:
-            reason = f"there was no usable odometry for {pose.dt:.1f} s"
-            self._break_off(MissionOutcome.ODOMETRY_LOST, reason, Fault.ODOMETRY_LOST)
+        if pose.dt > RESUME_WINDOW:
+            self._on_gap(pose.dt, gap_cause)
         was_suspended, self._was_suspended = self._was_suspended, self._suspended
         # The way up needs no horizontal position, and lets the current take the vehicle, even out of the fence.
         is_going_up = self._is_surfacing or self._is_floating
@@ -225,6 +229,14 @@ class MissionExecutor:
         self.end(MissionOutcome.NONE, "")
         self._hold = leg if math.isnan(self._final_heading) else leg._replace(heading=self._final_heading)
         return None
+
+    def _on_gap(self, seconds: float, cause: GapCause) -> None:
+        if cause is GapCause.ODOMETRY_LOST:
+            reason = f"there was no usable odometry for {seconds:.1f} s"
+            self._break_off(MissionOutcome.ODOMETRY_LOST, reason, Fault.ODOMETRY_LOST)
+        elif cause is GapCause.FROZEN:
+            reason = f"the mission server was frozen or heard no odometry for {seconds:.1f} s"
+            self._break_off(MissionOutcome.ABORTED, reason, Fault.NODE_MISSING)
 
     def _break_off(self, outcome: MissionOutcome, reason: str, fault: Fault) -> None:
         """End any mission and hold afresh where the vehicle is, unless it is going up, which it then goes on with."""

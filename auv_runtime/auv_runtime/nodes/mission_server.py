@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry, Path
-from rclpy.action import ActionServer, CancelResponse
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
@@ -14,7 +14,8 @@ from rclpy.task import Future
 from auv_core import frames
 from auv_core.estimation.odometry import QUATERNION_TOLERANCE
 from auv_core.estimation.pose_tracker import PoseTracker
-from auv_core.guidance.executor import MissionExecutor, MissionOutcome, MissionRefused, MissionResult
+from auv_core.faults import Fault
+from auv_core.guidance.executor import GapCause, MissionExecutor, MissionOutcome, MissionRefused, MissionResult
 from auv_core.guidance.mission_parameters import MissionParameters
 from auv_core.guidance.reference import Leg
 from auv_core.guidance.route import Waypoint
@@ -46,7 +47,7 @@ class MissionServer(BaseNode[MissionSettings]):
         self.leg: Leg | None = None  # the last one published
         self._published_arming = 0
         self._since_repeat = 0.0
-        self._faults_at_last_pose = 0  # the supervisor's count
+        self._gap_cause = GapCause.FROZEN  # of any gap since the last pose, until a better one is known
         self._gate = self.settings.make_odometry_gate()
         self._tracker = PoseTracker(self._vehicle)
         self._goal: _Goal | None = None
@@ -63,6 +64,7 @@ class MissionServer(BaseNode[MissionSettings]):
             FollowWaypoints,
             "follow_waypoints",
             self._execute,
+            goal_callback=self._on_goal_request,
             cancel_callback=self._on_cancel_request,
             callback_group=ReentrantCallbackGroup(),  # a running goal waits, and must not hold up the next
         )
@@ -112,6 +114,16 @@ class MissionServer(BaseNode[MissionSettings]):
         points = [self._missions.position, *(waypoint.position for waypoint in waypoints)]
         self._plan_publisher.publish(conversions.path_of(_thinned(points), odom_frame))
 
+    def _on_goal_request(self, _: FollowWaypoints.Goal) -> GoalResponse:
+        """Every goal is accepted, so that a refusal can be a result with a number and a reason."""
+        self._note_busy()
+        return GoalResponse.ACCEPT
+
+    def _note_busy(self) -> None:
+        """Decoding a huge goal, and then checking it, can each take seconds on a small computer."""
+        if self._gap_cause is GapCause.FROZEN:
+            self._gap_cause = GapCause.BUSY
+
     async def _execute(self, handle: ServerGoalHandle) -> FollowWaypoints.Result:
         result = await self._run_goal(handle)
         if handle.is_cancel_requested:
@@ -128,9 +140,9 @@ class MissionServer(BaseNode[MissionSettings]):
         )
 
     async def _run_goal(self, handle: ServerGoalHandle) -> MissionResult:
-        """Every goal is accepted, so that a refusal can be a result with a number and a reason."""
         if handle.is_cancel_requested:
             return MissionResult(MissionOutcome.CANCELED, "canceled")
+        self._note_busy()
         waypoints = [conversions.waypoint_of(message) for message in handle.request.waypoints]
         handle.request.waypoints = []  # the handle outlives the mission, and every garbage collection would walk them
         try:
@@ -174,6 +186,8 @@ class MissionServer(BaseNode[MissionSettings]):
     # Flying
 
     def _on_status(self, status: Status) -> None:
+        if status.fault_count != self.status.fault_count and status.last_fault_code == Fault.ODOMETRY_LOST:
+            self._gap_cause = GapCause.ODOMETRY_LOST  # the supervisor reports every real gap
         self.status = status
         if status.armed:
             reason = status.last_fault
@@ -187,10 +201,8 @@ class MissionServer(BaseNode[MissionSettings]):
         pose = self._tracker.update(sample) if sample else None
         if pose is None:
             return
-        # A real gap in odometry is a fault that the supervisor has counted. Any other is this node's own delay.
-        was_held_up = self.status.fault_count == self._faults_at_last_pose
-        self._faults_at_last_pose = self.status.fault_count
-        leg = self._missions.on_pose(pose, was_held_up)
+        leg = self._missions.on_pose(pose, self._gap_cause)
+        self._gap_cause = GapCause.FROZEN
         self._since_repeat += pose.dt
         repeat = self._since_repeat >= _REPEAT_PERIOD or pose.dt == 0
         changed = leg != self.leg or self.status.arming != self._published_arming

@@ -2,36 +2,17 @@
 
 import json
 import os
-import signal
-import subprocess
 import time
 import uuid
-from contextlib import contextmanager
 
 import psutil
 import pytest
 
 from auv_core.vehicle.loading import load_vehicle
-from support.files import AUV, auv, wired_vehicle, write
+from support.auv_up import auv_up, children_of
+from support.files import auv, wired_vehicle, write
 
 pytestmark = pytest.mark.realtime
-
-
-@contextmanager
-def auv_up(monkeypatch, *words, ros=()):
-    namespace = f"t{uuid.uuid4().hex[:8]}"
-    monkeypatch.setenv("AUV_NAMESPACE", namespace)
-    with subprocess.Popen([*AUV, "up", *words, "--ros-args", "-r", f"__ns:=/{namespace}", *ros]) as process:
-        try:
-            yield process
-        finally:
-            process.send_signal(signal.SIGINT)
-
-
-def children_of(process):
-    children = {child.cmdline()[4]: child for child in psutil.Process(process.pid).children()}
-    assert set(children) == {"thruster_driver", "mission"}
-    return children
 
 
 def status_when(condition):

@@ -7,7 +7,7 @@ import pytest
 from auv_core.errors import InputError
 from auv_core.estimation.pose_tracker import TrackedPose
 from auv_core.faults import Fault, Response
-from auv_core.guidance.executor import MissionExecutor, MissionOutcome, MissionRefused
+from auv_core.guidance.executor import GapCause, MissionExecutor, MissionOutcome, MissionRefused
 from auv_core.guidance.mission_parameters import MissionParameters
 from auv_core.guidance.route import Waypoint
 from auv_core.guidance.supervisor_state import SupervisorState
@@ -89,10 +89,11 @@ def test_lost_navigation_only_suspends_it_and_a_long_gap_ends_it(rexrov):
     assert rig.move(5.0, dt=2.1).end == (5.0, 0.0, -20.0) and rig.outcomes == [MissionOutcome.ODOMETRY_LOST]
 
 
-def test_a_gap_of_the_servers_own_making_does_not_end_it(rexrov):
-    rig = Rig(rexrov)
-    assert rig.executor.on_pose(TrackedPose((5.0, 0.0, -20.0), 0.0, dt=9.0), was_held_up=True).end == GOAL
-    assert not rig.results
+def test_a_server_that_was_busy_with_a_goal_goes_on_and_one_that_was_frozen_says_so(rexrov):
+    rig, late = Rig(rexrov), TrackedPose((5.0, 0.0, -20.0), 0.0, dt=9.0)
+    assert rig.executor.on_pose(late, GapCause.BUSY).end == GOAL and not rig.results
+    assert rig.executor.on_pose(late, GapCause.FROZEN).end == late.position
+    assert (rig.results[0].outcome, rig.results[0].fault) == (MissionOutcome.ABORTED, Fault.NODE_MISSING)
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,14 @@
 
 import pytest
 
+from auv_bringup.mission_files import load_flyable_mission
 from auv_core.estimation.pose_tracker import TrackedPose
 from auv_core.faults import Fault
 from auv_core.guidance.executor import MissionExecutor, MissionOutcome, MissionRefused
 from auv_core.guidance.mission_parameters import MissionParameters
 from auv_core.guidance.route import Waypoint
 from auv_core.guidance.supervisor_state import SupervisorState
+from support.files import write
 
 ARMED = SupervisorState(armed=True, arming=1)
 FENCE = [-10, -3, 30, -3, 30, 3, -10, 3]
@@ -68,3 +70,17 @@ def test_a_shallow_waypoint_that_cannot_be_risen_to_counts_as_reached(rexrov, go
 def test_above_the_surface_is_still_refused(rexrov):
     with pytest.raises(MissionRefused, match="above the surface"):
         Rig(rexrov, (0.0, 0.0, 0.01))
+
+
+FILES = {
+    "m.csv": "x,y,depth\n0,0,4\n9,0,0\n",
+    "m.yaml": "inertial_frame_id: world_ned\nwaypoints: [{point: [0, 0, 4]}, {point: [0, 9, 0]}]\n",
+    "m.waypoints": "QGC WPL 110\n0 1 0 16 0 0 0 0 48 -4 0 1\n1 0 3 16 0 0 0 0 48 -4 -4 1\n2 0 3 16 0 0 0 0 48 -4 0 1\n",
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_may_end_at_the_surface(bluerov, tmp_path, name):
+    mission = load_flyable_mission(write(tmp_path, name, FILES[name]), bluerov)
+    settings = MissionParameters().route_settings(bluerov, surface_z=0.0)
+    assert [settings.is_surface(waypoint) for waypoint in mission.waypoints] == [False, True]
