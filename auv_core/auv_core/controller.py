@@ -29,3 +29,11 @@ class FaultTolerant(Protocol):
 
     def avoid(self, thrusters: Mask) -> None:
         """Leave out these thrusters, given as vehicles x thrusters."""
+
+
+@runtime_checkable
+class HasTerms(Protocol):
+    """A law that can show the parts of the wrench that it last asked for."""
+
+    def terms(self) -> dict[str, Array]:
+        """By name, each as vehicles x 6: a force in N and a torque in N m, in the body frame."""

@@ -80,6 +80,12 @@ def clamp(value: float, limit: float) -> float:
 
 
 @jitable
+def ramp(value: float, low: float, high: float) -> float:
+    """0 up to `low`, rising in a straight line to 1 at `high`."""
+    return min(1.0, max(0.0, (value - low) / (high - low)))
+
+
+@jitable
 def limit_norm(a: Vec, limit: float) -> Vec:
     """`a`, shortened if it is longer than `limit`."""
     length = norm(a)
@@ -150,6 +156,13 @@ def yaw_of(q: Quat) -> float:
     """The heading, anticlockwise from east."""
     x, y, z, w = q
     return math.atan2(2.0 * (w * z + x * y), 1.0 - 2.0 * (y * y + z * z))
+
+
+@jitable
+def tilt_of(q: Quat) -> float:
+    """The angle between the body's vertical and the world's."""
+    x, y, _, _ = q
+    return math.acos(clamp(1.0 - 2.0 * (x * x + y * y), 1.0))
 
 
 @jitable

@@ -20,6 +20,13 @@ LINEAR_DISTURBANCE = DISTURBANCE  # m/s^2, in the body frame
 ANGULAR_DISTURBANCE = DISTURBANCE + 3  # rad/s^2, in the body frame
 ESTIMATE_SIZE = DISTURBANCE + 6
 
+# The water filter's row is an estimate row, then what that filter knows besides.
+CURRENT = ESTIMATE_SIZE  # m/s, in the world frame
+TORQUE_GAIN = CURRENT + 3  # the angular acceleration that thrust really gives, over the model's, about each axis
+DRAG_FACTOR = TORQUE_GAIN + 3  # the real drag over the model's
+DELAY = DRAG_FACTOR + 1  # s from a command to its thrust, with the thrusters' lag and half an odometry period
+WATER_ESTIMATE_SIZE = DELAY + 1
+
 MAX_COORDINATE = 2e7  # m; UTM northings stay under it
 
 

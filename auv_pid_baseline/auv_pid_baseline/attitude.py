@@ -1,68 +1,56 @@
-"""The attitude loop: PD control that keeps the vehicle level and turns it to its heading.
+"""The attitude loop: PID control that keeps the vehicle level and turns it to its heading.
 
     r  = w . up
-    w' = level_kp (z x up) - level_kd (w - r up) + (heading_kp e_psi - heading_kd r) up
+    I' = attitude_ki (z x up + e_psi up)
+    w' = level_kp (z x up) - level_kd (w - r up) + (heading_kp e_psi - heading_kd r) up + I
 
 `up` is the world's vertical in the body frame, z is the body's own vertical, r is the rate of turn about `up`, and
 e_psi is the heading error. No roll or pitch angle appears, so the loop works from any attitude.
-V and T are the vehicle's speed and time scales.
 """
 
 import math
 
-from auv_core.frames import UP, Quat, Vec, add_scaled, clamp, cross, dot, limit_norm, scale, sub, wrap_angle, yaw_of
-from auv_core.guidance.reference import HEADING, heading_error
+from auv_core.frames import UP, Vec, add_scaled, clamp, cross, dot, limit_norm, ramp, scale, sub, vec_at
 from auv_core.kernel import Row, jitable
 from auv_core.vehicle import dynamics
 from auv_pid_baseline.gains import SiGains
 
-_MAX_HEADING_ERROR = 1.0  # rad; a larger error turns the vehicle no faster, which leaves thrust for the track
-_MIN_LEVEL_TANGENT = 0.1  # a leg within about 6 degrees of the vertical, or a hold, gives no heading to follow
-_FULL_STEERING_DEMAND = 0.1  # V/T; the steering fades out below this, so that noise does not spin a vehicle at rest
 _INVERTED_GAIN = 1e6  # stretches the tilt error to unit length, with no division by zero when exactly upside down
 
+# Anti-windup.
+_MAX_INTEGRATED_ERROR = 0.3  # rad; a larger tilt counts as this much, and a larger heading error is a turn, not a bias
+_MAX_INTEGRAL = 0.3  # of the torque that the thrusters can give; the feed-forward carries most of a steady load
 
-@jitable
-def reference_heading_error(q: Quat, reference: Row, tangent: Vec) -> float:
-    """e_psi (rad) to the reference's heading or, if it has none, to the leg's unit `tangent` (world frame)."""
-    east, north, _ = tangent
-    if not math.isnan(reference[HEADING]):
-        error = heading_error(q, reference)
-    elif math.hypot(east, north) > _MIN_LEVEL_TANGENT:
-        error = wrap_angle(math.atan2(north, east) - yaw_of(q))
-    else:
-        error = 0.0
-    return clamp(error, _MAX_HEADING_ERROR)
+# Between these tilts, staying upright comes to outrank every force.
+_TILTING_FROM, _TILTING_TO = math.radians(10), math.radians(30)
 
 
 @jitable
-def steering_heading_error(
-    desired_velocity: Vec,
-    v_dot: Vec,
-    feed_forward: Vec,
-    model: Row,
-    gains: SiGains,
-    speed_scale: float,
-    time_scale: float,
-) -> float:
-    """e_psi (rad) for a vehicle with no sway thrust, which can go sideways only by turning that way.
-
-    The desired velocity (m/s), the desired acceleration (m/s^2) and the feed-forward (N) are in the body frame.
-    """
-    surge_demand = gains.kd * desired_velocity[0]
-    sway_demand = v_dot[1] + feed_forward[1] * model[dynamics.INVERSE_SWAY_MASS]
-    fade = min(1.0, math.hypot(surge_demand, sway_demand) * time_scale / (_FULL_STEERING_DEMAND * speed_scale))
-    return fade * clamp(math.atan2(sway_demand, surge_demand), _MAX_HEADING_ERROR)
+def tilting(tilt: float) -> float:
+    """0 for a vehicle that is level enough, rising to 1 for one that must be righted before all else."""
+    return ramp(tilt, _TILTING_FROM, _TILTING_TO)
 
 
 @jitable
-def angular_acceleration(e_psi: float, up: Vec, w: Vec, gains: SiGains) -> Vec:
-    """The desired w' (rad/s^2), from the heading error (rad) and the rate (rad/s). Vectors are in the body frame."""
+def feedback(e_psi: float, up: Vec, w: Vec, gains: SiGains) -> tuple[Vec, Vec]:
+    """The P and D terms of w' (rad/s^2), from e_psi (rad) and the rate (rad/s). Vectors are in the body frame."""
     r = dot(w, up)
-    tilt_error = _tilt_error(up)
-    tilt_rate_error = sub(scale(up, r), w)
-    levelling = add_scaled(scale(tilt_error, gains.level_kp), tilt_rate_error, gains.level_kd)
-    return add_scaled(levelling, up, gains.heading_kp * e_psi - gains.heading_kd * r)
+    proportional = add_scaled(scale(_tilt_error(up), gains.level_kp), up, gains.heading_kp * e_psi)
+    derivative = add_scaled(scale(sub(scale(up, r), w), gains.level_kd), up, -gains.heading_kd * r)
+    return proportional, derivative
+
+
+@jitable
+def update_integral(memory: Row, e_psi: float, up: Vec, dt: float, gains: SiGains, max_torque: Vec, model: Row) -> Vec:
+    """Advance the I in `memory` (rad/s^2) by `dt` seconds, and return it. It is 0 about an axis with no torque."""
+    error = limit_norm(_tilt_error(up), _MAX_INTEGRATED_ERROR)
+    if abs(e_psi) < _MAX_INTEGRATED_ERROR:
+        error = add_scaled(error, up, e_psi)
+    for axis in range(3):
+        inertia = model[dynamics.MASS + dynamics.DIAGONAL_STRIDE * (dynamics.ROTATION + axis)]
+        limit = _MAX_INTEGRAL * max_torque[axis] / inertia
+        memory[axis] = clamp(memory[axis] + gains.attitude_ki * error[axis] * dt, limit)
+    return vec_at(memory, 0)
 
 
 @jitable

@@ -1,16 +1,16 @@
 """The load feed-forward: the force that cancels drag and current, without waiting for an integral.
 
-    l    = R(q) (D(nu) nu - M d)      the forces only, in the world frame
+    l    = R(q) (k D(v_r) v_r - M d)      the forces only, in the world frame
     l_f' = (l - l_f) / time constant
     f    = R(q)^T (l_f + feed_forward (l - l_f))
 
-The model's drag less the state filter's disturbance d is the true load l, however wrong the model is. Neither is safe
+The model's drag less the water filter's disturbance d is the true load l, however wrong the model is. Neither is safe
 to cancel without the other. A part of the load is cancelled at once, and the rest through the low-passed load l_f.
 The filter is told the thrust that was really applied, so none of this winds up when the thrusters saturate.
 V and T are the vehicle's speed and time scales.
 """
 
-from auv_core.frames import Quat, Vec, add_scaled, limit_norm, norm, set_vec, sub, to_body, to_world, vec_at
+from auv_core.frames import Quat, Vec, add_scaled, limit_norm, norm, scale, set_vec, sub, to_body, to_world, vec_at
 from auv_core.kernel import Row, jitable
 from auv_core.vehicle import dynamics
 from auv_pid_baseline.gains import SiGains
@@ -23,9 +23,10 @@ _MAX_EXCESS = 0.04
 
 
 @jitable
-def estimate_load(model: Row, q: Quat, v: Vec, disturbance_force: Vec) -> Vec:
-    """l (N, world frame), from the velocity (m/s) and the force part of M d (N), both in the body frame."""
-    return to_world(q, sub(dynamics.damping(model, dynamics.TRANSLATION, v), disturbance_force))
+def estimate_load(model: Row, q: Quat, v_r: Vec, drag_factor: float, disturbance_force: Vec) -> Vec:
+    """l (N, world frame), from v_r (m/s) and the force part of M d (N), both in the body frame."""
+    drag = scale(dynamics.damping(model, dynamics.TRANSLATION, v_r), drag_factor)
+    return to_world(q, sub(drag, disturbance_force))
 
 
 @jitable

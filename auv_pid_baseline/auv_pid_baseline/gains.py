@@ -19,6 +19,7 @@ class Gains(Settings):
     heading_kd: float = setting(2.0, "On the turn rate.", "1/T", ge=0, le=20)
     level_kp: float = setting(2.3, "On roll and pitch.", "1/T^2", ge=0, le=50)
     level_kd: float = setting(2.4, "On the roll and pitch rates.", "1/T", ge=0, le=20)
+    attitude_ki: float = setting(0.5, "On the integral of roll, pitch and the heading error.", "1/T^3", ge=0, le=20)
     feed_forward: float = setting(0.48, "The fraction of drag and current that is cancelled at once.", ge=0, le=1)
     torque_feed_forward: float = setting(0.65, "The fraction of unexplained torque that is cancelled.", ge=0, le=1)
 
@@ -33,6 +34,7 @@ class SiGains(NamedTuple):
     heading_kd: float  # 1/s
     level_kp: float  # 1/s^2
     level_kd: float  # 1/s
+    attitude_ki: float  # 1/s^3
     feed_forward: float
     torque_feed_forward: float
 
@@ -47,7 +49,8 @@ _LEVEL_KP = 5
 _LEVEL_KD = 6
 _FEED_FORWARD = 7
 _TORQUE_FEED_FORWARD = 8
-_ROW_SIZE = 9
+_ATTITUDE_KI = 9
+_ROW_SIZE = 10
 
 
 def pack_gains(gains: Gains) -> Array:
@@ -59,6 +62,7 @@ def pack_gains(gains: Gains) -> Array:
     row[_HEADING_KD] = gains.heading_kd
     row[_LEVEL_KP] = gains.level_kp
     row[_LEVEL_KD] = gains.level_kd
+    row[_ATTITUDE_KI] = gains.attitude_ki
     row[_FEED_FORWARD] = gains.feed_forward
     row[_TORQUE_FEED_FORWARD] = gains.torque_feed_forward
     return row
@@ -75,6 +79,7 @@ def unpack_gains(row: Row, time_scale: float) -> SiGains:
         heading_kd=row[_HEADING_KD] / time_scale,
         level_kp=row[_LEVEL_KP] / time_scale**2,
         level_kd=row[_LEVEL_KD] / time_scale,
+        attitude_ki=row[_ATTITUDE_KI] / time_scale**3,
         feed_forward=row[_FEED_FORWARD],
         torque_feed_forward=row[_TORQUE_FEED_FORWARD],
     )

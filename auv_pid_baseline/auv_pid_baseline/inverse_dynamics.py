@@ -1,15 +1,19 @@
 """The model-based wrench: the force and torque that give the vehicle a desired acceleration.
 
-    tau = M nu' + C(nu) nu + (f + g_force(eta), -torque_feed_forward (M d)_torque)
+    tau = M nu_r' + C(nu_r) nu_r + (f + g_force(eta), -torque_feed_forward (M d)_torque)
 
+nu_r is through the water, so the Munk moment in C is the real one.
 f is the load feed-forward, which stands for the drag and the disturbance on the three translations. The restoring
 torque and the rotational damping are not cancelled, because they help to keep the vehicle level and steady.
 """
 
-from auv_core.frames import Quat, Vec, add, add_scaled, sub
+from auv_core.frames import Quat, Vec, add, add_scaled, clamp, sub
 from auv_core.kernel import Row, jitable
 from auv_core.vehicle import dynamics
 from auv_pid_baseline.gains import SiGains
+
+# Of the torque that the thrusters can give. For the last of it the allocator would give up every force, braking too.
+_MAX_TORQUE = 0.7
 
 
 @jitable
@@ -31,3 +35,17 @@ def model_based_wrench(
     force = add(inertial_force, sub(add(coriolis_force, feed_forward), net_buoyancy))
     torque = add_scaled(add(inertial_torque, coriolis_torque), disturbance_torque, -gains.torque_feed_forward)
     return force, torque
+
+
+@jitable
+def torque_to_command(torque: Vec, torque_gain: Vec, max_torque: Vec) -> Vec:
+    """`torque`, lowered where the vehicle turns more readily than its model, and limited.
+
+    It is not raised where the vehicle turns less readily: a sluggish loop is stable, and a gain that was wrongly
+    identified as low would make it ring.
+    """
+    return (
+        clamp(torque[0] / max(torque_gain[0], 1.0), _MAX_TORQUE * max_torque[0]),
+        clamp(torque[1] / max(torque_gain[1], 1.0), _MAX_TORQUE * max_torque[1]),
+        clamp(torque[2] / max(torque_gain[2], 1.0), _MAX_TORQUE * max_torque[2]),
+    )

@@ -21,6 +21,7 @@ class PidSettings(Gains, ControllerSettings):
 
 class PidController(ControllerNode[PidSettings]):
     fallback = "sac"
+    terms = ("proportional", "integral", "derivative", "feed_forward")
     monitor_limits = PATIENT
     supports_depth_only = True
     tuning_parameters = ControllerNode.tuning_parameters | frozenset(Gains.model_fields)

@@ -1,13 +1,16 @@
 """A line-of-sight PID with model-based feed-forward and thrust allocation.
 
-From the state filter's eta = (p, q), nu = (v, w) and disturbance d, each decision computes:
+It acts on the water filter's eta = (p, q), nu = (v, w), disturbance d and current c, which are predicted over the
+loop's delay. With v_r = v - R(q)^T c the velocity through the water, each decision computes:
 
     guidance          v_d, e_p = the desired velocity and the cross-track error
-    translation       v'  = R(q)^T (ki integral(R(q) (v_d - v)) + kp e_p) + kd (v_d - v) - w x v
-    feed_forward      f   = D(nu) nu - M d on the translations, partly low-passed
-    attitude          w'  = PD on the tilt and on the heading error
-    inverse_dynamics  tau = M nu' + C(nu) nu + f + the net weight, less a part of the disturbance's torque
-    allocation        u   = the thrust within limits that comes nearest to tau
+    translation       v_r' = R(q)^T (ki integral(R(q) (v_d - v)) + kp e_p) + kd (v_d - v) - w x v_r
+    feed_forward      f    = k D(v_r) v_r - M d on the translations, partly low-passed
+    heading           e_psi
+    attitude          w'   = PID on the tilt and on e_psi
+    inverse_dynamics  tau  = M nu_r' + C(nu_r) nu_r + f + the net weight, less a part of the disturbance's torque
+    surfacing         what is left of tau when the vehicle has no position, has no depth, or is afloat
+    allocation        u    = the thrust within limits that comes nearest to tau
 
 The module of each name gives its equations in full, in the notation of `auv_core.vehicle.dynamics`.
 """
@@ -18,14 +21,26 @@ import numpy as np
 
 from auv_core.arrays import Array, Mask
 from auv_core.control.allocation import Allocator
-from auv_core.frames import UP, norm, quat_at, scale, set_vec, to_body, to_world, vec_at
+from auv_core.estimation.estimators import EstimatorKind
+from auv_core.frames import UP, add, cross, norm, quat_at, scale, set_vec, sub, tilt_of, to_body, to_world, vec_at
 from auv_core.guidance.line_of_sight import line_of_sight
-from auv_core.guidance.reference import DEPTH_ONLY, START
+from auv_core.guidance.reference import DEPTH_ONLY
 from auv_core.kernel import Row, Rows, kernel
-from auv_core.state import ANGULAR_DISTURBANCE, ATTITUDE, LINEAR_DISTURBANCE, POSITION, RATE, VELOCITY
+from auv_core.state import (
+    ANGULAR_DISTURBANCE,
+    ATTITUDE,
+    CURRENT,
+    DRAG_FACTOR,
+    LINEAR_DISTURBANCE,
+    POSITION,
+    RATE,
+    TORQUE_GAIN,
+    VELOCITY,
+)
 from auv_core.vehicle import dynamics
-from auv_core.vehicle.underwater import AXES, Vehicle
-from auv_pid_baseline import attitude, feed_forward, inverse_dynamics, translation
+from auv_core.vehicle.dynamics import ROTATION, TRANSLATION
+from auv_core.vehicle.underwater import Vehicle
+from auv_pid_baseline import attitude, feed_forward, heading, inverse_dynamics, surfacing, translation
 from auv_pid_baseline.gains import Gains, pack_gains, unpack_gains
 
 __all__ = ["Gains", "Pid"]
@@ -36,22 +51,37 @@ _MAX_STEP = 0.5  # s; a gap in the odometry is not integrated as if one error ha
 # up no direction of a hold.
 _TRACK_FADE_SPEED = 0.1
 
+# Offsets in a memory row. Each term is a linear and an angular acceleration in the body frame.
+_PROPORTIONAL, _INTEGRAL, _DERIVATIVE = 0, 6, 12
+_TRACK = 18  # the direction of travel in the body frame, for the allocator
+_TILTING = 21  # from 0 when level to 1 when it must be righted first, for the allocator
+_MEMORY_SIZE = 22
+
+# Offsets in a row of what the thrusters that are in use can do.
+_MAX_TORQUE = 0  # N m about each axis
+_CONTROLLED_TORQUE = 3  # the same, with 0 for an axis that is not controlled
+_SWAY_SPEED = 6  # m/s; the top speed sideways, or 0 if sway is not controlled
+_CAPABILITY_SIZE = 7
+_SWAY = 1
+
 
 class Pid:
     """Controls `count` vehicles. `wrench` is the last tau of each, before allocation."""
 
     period = 0.0
     filtered = True
+    estimator_kind: EstimatorKind = "water"
 
     def __init__(self, vehicle: Vehicle, count: int = 1, gains: Gains | None = None) -> None:
         self.wrench = np.zeros((count, 6))
-        self._track = np.zeros((count, 3))  # the direction of travel, in the body frame
+        self._memory = np.zeros((count, _MEMORY_SIZE))
         self._integral = np.zeros((count, 3))  # m/s^2, in the world frame
+        self._attitude_integral = np.zeros((count, 3))  # rad/s^2, in the body frame
         self._low_passed_load = np.zeros((count, 3))  # N, in the world frame
-        self._dead = np.zeros((count, vehicle.thrusters), dtype=bool)
+        self._avoided = np.zeros((count, vehicle.thrusters), dtype=bool)
+        self._capabilities = np.zeros((count, _CAPABILITY_SIZE))
         self._vehicle = vehicle
         self._model = dynamics.pack_models(vehicle)[0]
-        self._lacks_sway = AXES.index("sway") in Allocator(vehicle).uncontrolled_axes
         self.tune(gains or Gains())
 
     def tune(self, gains: Gains, disabled: Collection[int] = (), limit: float = 1.0) -> None:
@@ -59,28 +89,46 @@ class Pid:
         self._gains = pack_gains(gains)
         self._disabled = frozenset(disabled)
         self._thrust_limit = limit
-        self._allocators: dict[tuple[int, ...], Allocator] = {}  # for each set of dead thrusters met so far
+        self._allocators: dict[tuple[int, ...], Allocator] = {}  # for each set of avoided thrusters met so far
+        self.avoid(self._avoided)
 
     def reset(self) -> None:
         self._integral[:] = 0.0
+        self._attitude_integral[:] = 0.0
         self._low_passed_load[:] = 0.0
-        self._dead[:] = False
 
     def avoid(self, thrusters: Mask) -> None:
-        self._dead[:] = thrusters
+        """Vehicles that do without the same thrusters are allocated as one group."""
+        self._avoided[:] = thrusters
+        bit_masks = self._avoided @ (1 << np.arange(self._vehicle.thrusters))
+        self._groups = []
+        for bit_mask in np.unique(bit_masks):
+            rows = np.flatnonzero(bit_masks == bit_mask)
+            allocator = self.allocator(rows[0])
+            self._groups.append((rows, allocator))
+            controlled = allocator.controlled_authority
+            sway_speed = self._vehicle.terminal_speed(controlled)[_SWAY]
+            self._capabilities[rows] = [*allocator.authority[ROTATION:], *controlled[ROTATION:], sway_speed]
 
     def allocator(self, row: int = 0) -> Allocator:
-        """That vehicle's allocator, which leaves out the thrusters that are disabled or were found dead."""
-        dead = tuple(self._dead[row].nonzero()[0].tolist())
-        if dead not in self._allocators:
-            self._allocators[dead] = Allocator(self._vehicle, self._disabled.union(dead), self._thrust_limit)
-        return self._allocators[dead]
+        """That vehicle's allocator, which leaves out the thrusters that are disabled or have failed."""
+        avoided = tuple(self._avoided[row].nonzero()[0].tolist())
+        if avoided not in self._allocators:
+            self._allocators[avoided] = Allocator(self._vehicle, self._disabled.union(avoided), self._thrust_limit)
+        return self._allocators[avoided]
+
+    def terms(self) -> dict[str, Array]:
+        """The parts of `wrench`, which add up to it. The feed-forward holds every part that comes from the model."""
+        offsets = {"proportional": _PROPORTIONAL, "integral": _INTEGRAL, "derivative": _DERIVATIVE}
+        feedback = {name: self._memory[:, at : at + 6] @ self._vehicle.total_mass for name, at in offsets.items()}
+        return feedback | {"feed_forward": self.wrench - sum(feedback.values())}
 
     def act(self, state: Array, reference: Array, applied: Array, dt: float) -> Array:
         _control(
             self.wrench,
-            self._track,
+            self._memory,
             self._integral,
+            self._attitude_integral,
             self._low_passed_load,
             state,
             reference,
@@ -88,27 +136,24 @@ class Pid:
             self._gains,
             self._model,
             self._vehicle.scales,
-            self._lacks_sway,
+            self._capabilities,
         )
-        return self._allocate()
-
-    def _allocate(self) -> Array:
-        """The thrust for `wrench`. Vehicles that have the same dead thrusters are allocated as one batch."""
-        if not self._dead.any():
-            return self.allocator().allocate(self.wrench, self._track)
-        thrust = np.empty(self._dead.shape)
-        bit_masks = self._dead @ (1 << np.arange(self._vehicle.thrusters))
-        for bit_mask in set(bit_masks.tolist()):
-            rows = np.flatnonzero(bit_masks == bit_mask)
-            thrust[rows] = self.allocator(rows[0]).allocate(self.wrench[rows], self._track[rows])
+        track, tilting = self._memory[:, _TRACK:_TILTING], self._memory[:, _TILTING, None]
+        if len(self._groups) == 1:
+            _, allocator = self._groups[0]
+            return allocator.allocate(self.wrench, track, tilting)
+        thrust = np.empty(self._avoided.shape)
+        for rows, allocator in self._groups:
+            thrust[rows] = allocator.allocate(self.wrench[rows], track[rows], tilting[rows])
         return thrust
 
 
-@kernel(outputs=4)
+@kernel(outputs=5)
 def _control(
     wrenches: Rows,
-    tracks: Rows,
+    memories: Rows,
     integrals: Rows,
+    attitude_integrals: Rows,
     low_passed_loads: Rows,
     estimates: Rows,
     references: Rows,
@@ -116,48 +161,72 @@ def _control(
     gains_row: Row,
     model: Row,
     scales: Row,
-    lacks_sway: bool,
+    capabilities: Rows,
 ) -> None:
     length_scale, speed_scale, time_scale = vec_at(scales, 0)
     gains = unpack_gains(gains_row, time_scale)
     for i in range(len(wrenches)):
-        estimate, reference = estimates[i], references[i]
+        estimate, reference, memory = estimates[i], references[i], memories[i]
         q, v, w = quat_at(estimate, ATTITUDE), vec_at(estimate, VELOCITY), vec_at(estimate, RATE)
-        up = to_body(q, UP)
+        current = vec_at(estimate, CURRENT)
+        v_r = sub(v, to_body(q, current))
+        up, tilt = to_body(q, UP), tilt_of(q)
+        max_torque, controlled_torque = (
+            vec_at(capabilities[i], _MAX_TORQUE),
+            vec_at(capabilities[i], _CONTROLLED_TORQUE),
+        )
 
-        # Guidance. When only the depth can be trusted, the vehicle is taken to be above or below the leg's start.
-        p = vec_at(estimate, POSITION)
-        if reference[DEPTH_ONLY]:
-            start = vec_at(reference, START)
-            p = (start[0], start[1], p[2])
+        # Guidance.
+        p = surfacing.position_to_steer_by(vec_at(estimate, POSITION), reference)
         world_velocity, cross_track_error, tangent = line_of_sight(p, reference, scales)
+        drift = 1.0 if reference[DEPTH_ONLY] else translation.drift_fraction(tilt)
+        drift_velocity = to_world(q, v) if reference[DEPTH_ONLY] else current
+        world_velocity, cross_track_error = translation.give_way(
+            world_velocity, cross_track_error, drift_velocity, drift
+        )
         v_d = to_body(q, world_velocity)
 
         # The translation loop.
         e_v = translation.velocity_error(v_d, v, speed_scale)
         integral = translation.update_integral(integrals[i], e_v, q, v_d, tangent, dt, gains, speed_scale, time_scale)
-        v_dot = translation.linear_acceleration(cross_track_error, e_v, integral, q, v, w, gains, length_scale)
+        linear_p, linear_i, linear_d = translation.feedback(cross_track_error, e_v, integral, q, gains, length_scale)
+        v_r_dot = sub(add(add(linear_p, linear_i), linear_d), cross(w, v_r))
 
         # The load feed-forward.
         disturbance_force, disturbance_torque = dynamics.matrix_times(
             model, dynamics.MASS, vec_at(estimate, LINEAR_DISTURBANCE), vec_at(estimate, ANGULAR_DISTURBANCE)
         )
-        load = feed_forward.estimate_load(model, q, v, disturbance_force)
+        load = feed_forward.estimate_load(model, q, v_r, estimate[DRAG_FACTOR], disturbance_force)
         low_passed = feed_forward.low_pass_load(low_passed_loads[i], load, dt, model, speed_scale, time_scale)
         f = feed_forward.feed_forward_force(load, low_passed, q, gains)
 
         # The attitude loop.
-        if lacks_sway:
-            e_psi = attitude.steering_heading_error(v_d, v_dot, f, model, gains, speed_scale, time_scale)
+        sway_speed = capabilities[i][_SWAY_SPEED] / estimate[DRAG_FACTOR] ** 0.5
+        if sway_speed == 0.0 and not reference[DEPTH_ONLY]:
+            e_psi = heading.steering_error(v_d, v_r_dot, f, model, gains, speed_scale, time_scale)
         else:
-            e_psi = attitude.reference_heading_error(q, reference, tangent)
-        w_dot = attitude.angular_acceleration(e_psi, up, w, gains)
+            e_psi = heading.reference_error(q, reference, tangent, sub(world_velocity, current), sway_speed)
+        angular_p, angular_d = attitude.feedback(e_psi, up, w, gains)
+        angular_i = attitude.update_integral(attitude_integrals[i], e_psi, up, dt, gains, controlled_torque, model)
+        w_dot = add(add(angular_p, angular_i), angular_d)
 
-        # The wrench. When only the depth can be trusted, only the vertical part of the force is kept.
-        force, torque = inverse_dynamics.model_based_wrench(model, q, v, w, v_dot, w_dot, f, disturbance_torque, gains)
+        # The wrench.
+        force, torque = inverse_dynamics.model_based_wrench(
+            model, q, v_r, w, v_r_dot, w_dot, f, disturbance_torque, gains
+        )
+        torque = inverse_dynamics.torque_to_command(torque, vec_at(estimate, TORQUE_GAIN), max_torque)
         if reference[DEPTH_ONLY]:
-            _, _, vertical_force = to_world(q, force)
-            force = scale(up, vertical_force)
-        set_vec(wrenches[i], dynamics.TRANSLATION, force)
-        set_vec(wrenches[i], dynamics.ROTATION, torque)
-        set_vec(tracks[i], 0, scale(v_d, 1.0 / max(norm(v_d), _TRACK_FADE_SPEED * speed_scale)))
+            force, torque = surfacing.wrench(force, torque, reference, q, w, model, time_scale)
+        set_vec(wrenches[i], TRANSLATION, force)
+        set_vec(wrenches[i], ROTATION, torque)
+
+        for at, linear, angular in (
+            (_PROPORTIONAL, linear_p, angular_p),
+            (_INTEGRAL, linear_i, angular_i),
+            (_DERIVATIVE, linear_d, angular_d),
+        ):
+            set_vec(memory, at + TRANSLATION, linear)
+            set_vec(memory, at + ROTATION, angular)
+        # A vehicle that is tilting must be able to brake, so its force along the track is no longer the first to go.
+        memory[_TILTING] = attitude.tilting(tilt)
+        set_vec(memory, _TRACK, scale(v_d, (1.0 - memory[_TILTING]) / max(norm(v_d), _TRACK_FADE_SPEED * speed_scale)))

@@ -1,15 +1,31 @@
 """The translation loop: from the errors of position and velocity to a linear acceleration.
 
-    e_v = v_d - v
-    I'  = ki R(q) e_v
-    v'  = R(q)^T (I + kp e_p) + kd e_v - w x v
+    e_v  = v_d - v
+    I'   = ki R(q) e_v
+    v_r' = R(q)^T (I + kp e_p) + kd e_v - w x v_r
 
 e_p is the cross-track error and v_d is the desired velocity, both from guidance. The integral I is kept in the world
 frame, so that it holds through a turn. The last term keeps the velocity fixed in the world while the body rotates.
 L, V and T are the vehicle's length, speed and time scales.
 """
 
-from auv_core.frames import Quat, Vec, add_scaled, cross, dot, limit_norm, norm, set_vec, sub, to_body, to_world, vec_at
+import math
+
+from auv_core.frames import (
+    Quat,
+    Vec,
+    add_scaled,
+    dot,
+    limit_norm,
+    norm,
+    ramp,
+    scale,
+    set_vec,
+    sub,
+    to_body,
+    to_world,
+    vec_at,
+)
 from auv_core.kernel import Row, jitable
 from auv_pid_baseline.gains import SiGains
 
@@ -20,6 +36,24 @@ _MAX_VELOCITY_ERROR = 0.6  # V
 # Anti-windup.
 _MAX_INTEGRAL = 0.05  # V/T; it can be this small because the feed-forward carries the steady load
 _NEAR_TOP_SPEED = 0.8  # V; a faster demand may be out of reach, so the error along the track is not integrated
+
+# Between these tilts the track is given up for the current's drift, in which the water has nothing to capsize it with.
+_DRIFT_FROM, _DRIFT_TO = math.radians(20), math.radians(45)
+
+
+@jitable
+def drift_fraction(tilt: float) -> float:
+    return ramp(tilt, _DRIFT_FROM, _DRIFT_TO)
+
+
+@jitable
+def give_way(desired_velocity: Vec, cross_track_error: Vec, drift: Vec, fraction: float) -> tuple[Vec, Vec]:
+    """The first two, with that `fraction` of their level parts given up for the velocity `drift`. The depth is kept."""
+    east, north, up = desired_velocity
+    error_east, error_north, error_up = cross_track_error
+    kept = 1.0 - fraction
+    velocity = (kept * east + fraction * drift[0], kept * north + fraction * drift[1], up)
+    return velocity, (kept * error_east, kept * error_north, error_up)
 
 
 @jitable
@@ -51,11 +85,9 @@ def update_integral(
 
 
 @jitable
-def linear_acceleration(
-    cross_track_error: Vec, e_v: Vec, integral: Vec, q: Quat, v: Vec, w: Vec, gains: SiGains, length_scale: float
-) -> Vec:
-    """The desired v' (m/s^2, body frame). `cross_track_error` (m) and `integral` are in the world frame."""
+def feedback(
+    cross_track_error: Vec, e_v: Vec, integral: Vec, q: Quat, gains: SiGains, length_scale: float
+) -> tuple[Vec, Vec, Vec]:
+    """The P, I and D terms of v_r' (m/s^2, body frame). `cross_track_error` and `integral` are in the world frame."""
     e_p = limit_norm(cross_track_error, _MAX_CROSS_TRACK_ERROR * length_scale)
-    proportional_and_integral = to_body(q, add_scaled(integral, e_p, gains.kp))
-    feedback = add_scaled(proportional_and_integral, e_v, gains.kd)
-    return sub(feedback, cross(w, v))
+    return to_body(q, scale(e_p, gains.kp)), to_body(q, integral), scale(e_v, gains.kd)

@@ -11,7 +11,7 @@ from std_msgs.msg import Header
 
 from auv_core.arrays import Array
 from auv_core.control.loop import ControlLoop
-from auv_core.controller import Controller, FaultTolerant
+from auv_core.controller import Controller
 from auv_core.faults import Fault, FaultReport
 from auv_core.guidance.reference import Leg
 from auv_core.guidance.selector import ReferenceSelector
@@ -30,6 +30,7 @@ from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.preloader import Preloader
 from auv_runtime.ros.qos import LATCHED, NEWEST, RELIABLE, SENSOR
 from auv_runtime.sensor_input import SensorInput
+from auv_runtime.telemetry import Telemetry, water_diagnostics
 
 _STANDARD_INPUTS = ("odom", "reference", "thruster_command")
 
@@ -52,6 +53,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
     monitor_limits: ClassVar[MonitorLimits] = STRICT  # how much they put up with
     supports_depth_only: ClassVar[bool] = False  # it can fly without a horizontal position
     tuning_parameters: ClassVar[frozenset[str]] = frozenset({"filter_bandwidth"})  # put back if they fly badly
+    terms: ClassVar[tuple[str, ...]] = ()  # the keys of the law's `terms`, if it has that method
     reload_parameters: ClassVar[frozenset[str]] = frozenset()  # these need a new law, made off the control thread
 
     def __init__(self, role: str, settings_class: type[ControllerSettingsT], **options: Any) -> None:
@@ -65,8 +67,9 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         self._monitor_fault: FaultReport | None = None
         self._tuning_restored = 0
         self._is_in_control = False  # whether the thrust that is on is its own
-        self._suspect_thrusters: list[int] = []
+        self._thruster_faults: dict[int, Fault] = {}
         self._compute_time = Meter()
+        self._telemetry = Telemetry(self, self.settings.base_frame, self.terms)
         self._preloader = Preloader(self, self.reload_parameters, self._make_law_for_changes)
 
         self._command_publisher = self.create_publisher(ControllerCommand, "~/command", RELIABLE)
@@ -107,7 +110,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         self._preloader.install()
         self.vehicle = self.load_any_vehicle()
         self.loop = ControlLoop(self.vehicle, self.make_law(self.settings))
-        self.loop.filter.tune(self.settings.filter_bandwidth)
+        self.loop.tune(self.settings.filter_bandwidth)
         self._subscribe_to_sensors()
         self._selector = ReferenceSelector(self.vehicle)
         has_monitors = self.monitored and isinstance(self.vehicle, Vehicle)  # their thresholds are for under water
@@ -137,7 +140,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         def apply() -> None:
             self.loop.law = law
             self.retune()
-            self.loop.filter.tune(candidate.filter_bandwidth)
+            self.loop.tune(candidate.filter_bandwidth)
             self._tuning_guard.on_tuning(self._tuning_of(candidate))
             self._publish_status()
 
@@ -152,6 +155,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
             "rate_hz": compute.rate,
             "compute_ms": 1e3 * compute.mean,
             "compute_max_ms": 1e3 * compute.maximum,
+            **water_diagnostics(self.loop),
             **self.extra_diagnostics(),
         }
         if self._command.fault_code != Fault.NONE:
@@ -189,7 +193,8 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
             error=self.error,
             inputs=[*_STANDARD_INPUTS, *(sensor.topic for sensor in self._sensor_subscriptions)],
             fallback=self.fallback,
-            suspect_thrusters=self._suspect_thrusters,
+            suspect_thrusters=list(self._thruster_faults),
+            suspect_codes=[int(code) for code in self._thruster_faults.values()],
             can_surface=self.supports_depth_only,
             tuning_restored=self._tuning_restored,
         )
@@ -212,6 +217,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
                 self._monitor_fault = None
         if status.disabled_thrusters != previous.disabled_thrusters or status.thrust_limit != previous.thrust_limit:
             self.retune()
+        self.loop.restrict(status.disabled_thrusters, status.thrust_limit)
 
     def _on_reference(self, reference: Reference) -> None:
         self._reference = reference
@@ -233,7 +239,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         sample = conversions.accept_odometry(self._gate, odometry)
         if sample is None:
             return
-        applied = self._applied_thrust()
+        applied = self._applied
         estimate = self.loop.observe(np.array([sample.state]), applied, sample.dt)[0].tolist()
         leg = self._selector.select(sample.stamp, estimate, applied[0])
         fault = self._deliver_sensors(sample.stamp) or self._check_position() or self._monitor_fault
@@ -247,22 +253,10 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
 
         # These run after the answer has gone, so that they add no latency.
         self._run_monitors(estimate, leg, sample.dt)
-        self._check_thrusters(applied)
+        self._check_thrusters()
+        self._telemetry.publish(odometry.header, self.loop)
 
     # The steps of answering one odometry
-
-    def _applied_thrust(self) -> Array:
-        """What the law is told of its last thrust.
-
-        A law that cannot be told to avoid a disabled thruster is shown its own command for it. To that law it is then
-        a dead thruster, which it can feel.
-        """
-        disabled = [index for index in self.status.disabled_thrusters if index < self.vehicle.actuator_count]
-        if not disabled or not self._is_flying or isinstance(self.loop.law, FaultTolerant):
-            return self._applied
-        applied = self._applied.copy()
-        applied[0, disabled] = np.nan_to_num(self.loop.thrust[0, disabled])
-        return applied
 
     def _deliver_sensors(self, stamp: float) -> FaultReport | None:
         for sensor in self._sensor_subscriptions:
@@ -306,12 +300,14 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         self._publish_status()
         return True
 
-    def _check_thrusters(self, applied: Array) -> None:
-        if self._is_flying:
-            self.loop.detect_faults(applied)
+    def _check_thrusters(self) -> None:
+        """The flying controller looks for failed thrusters, and the others take its findings from the supervisor."""
+        if self._is_flying and self._is_in_control:
+            self.loop.detect_faults()
         else:
             self.loop.idle()
-        suspects = np.flatnonzero(self.loop.suspects[0]).tolist()
-        if suspects != self._suspect_thrusters:
-            self._suspect_thrusters = suspects
+            self.loop.adopt_failures(self.status.failed_thrusters if self.status.armed else [])
+        faults = self.loop.thruster_faults()
+        if faults != self._thruster_faults:
+            self._thruster_faults = faults
             self._publish_status()

@@ -37,7 +37,7 @@ class ClosedLoop:
         self.thrust = thrust
         self._measured = self._advance(thrust)
         self.loop.observe(self._measured, thrust, self._dt)
-        self.loop.detect_faults(thrust)
+        self.loop.detect_faults()
 
     def step_to_next_decision(self, reference: Array) -> None:
         self.step(reference)

@@ -7,7 +7,7 @@ import pytest
 from auv_core.frames import UP, ZERO, from_euler, norm, to_body
 from auv_core.guidance.reference import Leg
 from auv_core.vehicle import dynamics
-from auv_pid_baseline import attitude, feed_forward, translation
+from auv_pid_baseline import attitude, feed_forward, heading, translation
 from auv_pid_baseline.gains import Gains, pack_gains, unpack_gains
 from auv_pid_baseline.inverse_dynamics import model_based_wrench
 
@@ -24,7 +24,7 @@ def model(rexrov):
 
 def test_every_gain_reaches_the_loops_under_its_own_name_and_in_its_declared_unit():
     time_scale = 3.0
-    divisors = {"": 1.0, "1/T": time_scale, "1/T^2": time_scale**2}
+    divisors = {"": 1.0, "1/T": time_scale, "1/T^2": time_scale**2, "1/T^3": time_scale**3}
     values = {name: 0.01 * number for number, name in enumerate(Gains.model_fields, start=1)}
     expected = {
         name: values[name] / divisors[field.json_schema_extra["unit"]] for name, field in Gains.model_fields.items()
@@ -66,19 +66,27 @@ def test_a_load_that_vanishes_is_dropped_at_once(model):
 
 
 @pytest.mark.parametrize(
-    ("heading", "tangent", "expected"),
+    ("given", "tangent", "expected"),
     [(-0.3, NORTH, -0.3), (math.nan, (0.8, 0.6, 0.0), math.atan2(0.6, 0.8)), (math.nan, UP, 0.0), (3.0, EAST, 1.0)],
     ids=["given", "along the leg", "vertical leg", "limited"],
 )
-def test_the_heading_error_follows_the_reference_or_else_the_leg(heading, tangent, expected):
-    reference = Leg(ZERO, tangent, heading=heading).values()
-    assert attitude.reference_heading_error(FACING_EAST, reference, tangent) == pytest.approx(expected)
+def test_the_heading_error_follows_the_reference_or_else_the_leg(given, tangent, expected):
+    reference = Leg(ZERO, tangent, heading=given).values()
+    assert heading.reference_error(FACING_EAST, reference, tangent, ZERO, 1.0) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("across", "sideslip"), [(0.2, 0.2), (1.0, 0.3), (-1.0, -0.3)])
+def test_with_a_free_heading_it_turns_into_a_cross_current_only_as_far_as_it_must(across, sideslip):
+    water_velocity = (0.5, across, 0.0)
+    turn = heading.reference_error(FACING_EAST, Leg(ZERO, EAST).values(), EAST, water_velocity, sway_speed=0.5)
+    assert to_body(from_euler(0, 0, turn), water_velocity)[1] == pytest.approx(sideslip)
 
 
 @pytest.mark.parametrize(("roll", "error"), [(0.3, math.sin(0.3)), (3.0, 1.0), (-3.0, -1.0)])
 def test_the_attitude_loop_rights_the_vehicle_and_does_not_weaken_when_it_is_inverted(roll, error):
     up = to_body(from_euler(roll, 0, 0), UP)
-    assert attitude.angular_acceleration(0.0, up, ZERO, GAINS) == pytest.approx([-GAINS.level_kp * error, 0, 0])
+    proportional, _ = attitude.feedback(0.0, up, ZERO, GAINS)
+    assert proportional == pytest.approx([-GAINS.level_kp * error, 0, 0])
 
 
 def test_the_wrench_gives_the_model_the_desired_acceleration(model):

@@ -5,8 +5,9 @@ import pytest
 import yaml
 
 from auv_core import frames
+from auv_core.estimation.water_filter import WaterFilter
 from auv_core.guidance.reference import Leg
-from auv_core.state import ATTITUDE, LINEAR_DISTURBANCE, POSITION, estimates_at_rest
+from auv_core.state import ATTITUDE, LINEAR_DISTURBANCE, POSITION
 from auv_core.vehicle.loading import load_vehicle
 from auv_pid_baseline.pid import Pid
 from support.closed_loop import Flight, world_of
@@ -16,7 +17,7 @@ HOLD = Leg.hold(frames.ZERO, heading=0.0, speed=0.5)
 
 
 def estimates(position=frames.ZERO, angles=frames.ZERO, disturbance=frames.ZERO, count=1):
-    rows = estimates_at_rest(count)
+    rows = WaterFilter(load_vehicle("rexrov2"), count).output
     for row in rows:
         frames.set_vec(row, POSITION, position)
         frames.set_quat(row, ATTITUDE, frames.from_euler(*angles))

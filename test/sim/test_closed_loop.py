@@ -32,7 +32,7 @@ def closed_loop(vehicle, law, sent, loses_odometry=(False, False)):
         measured[np.array(loses_odometry), 0] = math.nan
         return measured
 
-    loop = ClosedLoop(ControlLoop(vehicle, law, 2, monitored=False), advance, 0.1)
+    loop = ClosedLoop(ControlLoop(vehicle, law, 2, protected=False), advance, 0.1)
     loop.restart(np.ones(2, dtype=bool), level_states(2))
     return loop
 

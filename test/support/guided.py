@@ -29,7 +29,7 @@ class GuidedFlight:
         heights, powers = [], []
         for _ in range(round(seconds / self.world.dt)):
             self.legs = []
-            estimates = self.loop.filter.estimate.tolist()
+            estimates = self.loop.protection.filter.estimate.tolist()
             for selector, estimate, thrust in zip(self.selectors, estimates, self.closed_loop.thrust, strict=True):
                 selector.supervisor = supervisor
                 if mission_leg:

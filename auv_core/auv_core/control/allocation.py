@@ -18,12 +18,15 @@ import numpy as np
 from auv_core.arrays import Array, Mask
 from auv_core.vehicle.underwater import Vehicle
 
-# The weights of surge, sway, heave, roll, pitch and yaw. When thrust runs short, the heading is kept first. Roll and
-# pitch count for less, because buoyancy rights the vehicle too.
-_PRIORITIES = np.array([1.0, 1.0, 1.0, 0.5, 0.5, 3.0])
-# When disabled thrusters have cost the vehicle an axis, the position is kept and the heading is given up.
-_DEGRADED_PRIORITIES = np.array([1.0, 1.0, 1.0, 0.3, 0.3, 0.1])
+# The weights of surge, sway, heave, roll, pitch and yaw. When thrust runs short the vehicle is kept upright first, then
+# at its depth, and then on its track. The heading ranks above the track, because a hull that slews loses that too.
+_PRIORITIES = np.array([1.0, 1.0, 1.2, 1.3, 1.3, 2.2])
 _ALONG_TRACK_PRIORITY = 0.2  # in place of 1 when thrust runs short, so that speed is the first thing to go
+
+# The weights that decide what is given up when the thrusters cannot give every wrench at any thrust. A vehicle that is
+# level gives up its heading, and then some tilt, which buoyancy resists. One that is tilting gives up force instead.
+_WHEN_LEVEL = np.array([1.0, 1.0, 1.0, 0.3, 0.3, 0.1])
+_WHEN_TILTING = np.array([1.0, 1.0, 1.0, 4.0, 4.0, 0.1])
 
 _LEVER_ARM = 0.25  # of the hull's length; a torque is divided by it, to be comparable with a force
 _RANK_TOLERANCE = 0.02  # N of wrench for each N of thrust; a direction that is weaker than this is not controllable
@@ -47,30 +50,35 @@ class Allocator:
         self._lower = -vehicle.max_reverse * enabled * limit
 
         lever_arms = np.repeat([1.0, _LEVER_ARM * vehicle.length_scale], 3)
-        full_rank = np.linalg.matrix_rank(vehicle.allocation.T / lever_arms, _RANK_TOLERANCE)
-        rank = np.linalg.matrix_rank(self.matrix.T / lever_arms, _RANK_TOLERANCE)
-        priorities = _PRIORITIES if rank == full_rank else _DEGRADED_PRIORITIES
-        weights = np.where(np.isin(range(6), list(axes)), priorities / lever_arms, 0.0)
-        self._squared_weights = weights**2
+        scales = np.isin(range(6), list(axes)) / lever_arms
+        self._squared_weights = (_PRIORITIES * scales) ** 2
+        self._hessian, self._pseudoinverse = _least_squares(self.matrix, _PRIORITIES * scales)
 
-        weighted_transpose = self.matrix.T * self._squared_weights  # B^T W^2
-        self._hessian = weighted_transpose @ self.matrix + _REGULARIZATION * np.eye(vehicle.thrusters)
-        self._pseudoinverse = np.linalg.solve(self._hessian, weighted_transpose).T  # transposed, to multiply rows
+        # Each projects a row of wrench onto those that the thrusters can give, if need be at any thrust.
+        self._projection = _projection(self.matrix, lever_arms, _WHEN_LEVEL * scales)
+        self._projection_when_tilting = _projection(self.matrix, lever_arms, _WHEN_TILTING * scales)
+        self._is_underactuated = bool(self.uncontrolled_axes)
+        self.authority = np.abs(self.matrix) @ (self._upper - self._lower) / 2  # as the vehicle's, for those in use
+        self.controlled_authority = self.authority.copy()  # with 0 for an axis that is not controlled
+        self.controlled_authority[self.uncontrolled_axes] = 0.0
 
     @property
     def uncontrolled_axes(self) -> list[int]:
         """The axes that are not controlled: as many as the rank is short of six, choosing the least reachable."""
-        # B times its pseudoinverse is a projection. Its diagonal is the fraction of a demand on each axis that is
-        # delivered, and its trace is the rank.
-        delivered = np.diag(self._pseudoinverse @ self.matrix.T)
+        # A projection's diagonal is the fraction of a demand on each axis that is delivered, and its trace is the rank.
+        delivered = np.diag(self._projection)
         missing_rank = round(6 - delivered.sum())
         return sorted(np.argsort(delivered)[:missing_rank].tolist())
 
-    def allocate(self, wrench: Array, track: Array | None = None) -> Array:
+    def allocate(self, wrench: Array, track: Array | None = None, tilting: Array | float = 0.0) -> Array:
         """The thrust (N) for each row of `wrench` (N and N m).
 
         `track` is each vehicle's direction of travel in the body frame: a unit vector, or shorter as it comes to rest.
+        `tilting` is a column that goes from 0 for a vehicle that is level to 1 for one that must be righted first.
         """
+        if self._is_underactuated:
+            when_level = wrench @ self._projection
+            wrench = when_level + tilting * (wrench @ self._projection_when_tilting - when_level)
         thrust = wrench @ self._pseudoinverse
         saturated = ((thrust > self._upper) | (thrust < self._lower)).any(1)
         if saturated.any():
@@ -88,12 +96,28 @@ class Allocator:
         linear_term = wrench * self._squared_weights @ self.matrix
         if track is None:
             return hessian, linear_term
-        # For the direction t, the forces' block of W^2 becomes I - (1 - priority^2) t t^T.
-        effect_along_track = track @ self.matrix[:3]
-        demand_along_track = (track * wrench[:, :3]).sum(1, keepdims=True)
-        discount = (1 - _ALONG_TRACK_PRIORITY**2) * effect_along_track
+        # For the direction t, the forces' block of W^2 becomes W^2 - (1 - priority^2) W^2 t t^T W^2 / (t^T W^2 t).
+        weighted_track = track * self._squared_weights[:3]
+        track_weight = np.maximum((weighted_track * track).sum(1, keepdims=True), 1.0)
+        effect_along_track = weighted_track @ self.matrix[:3]
+        demand_along_track = (weighted_track * wrench[:, :3]).sum(1, keepdims=True)
+        discount = (1 - _ALONG_TRACK_PRIORITY**2) / track_weight * effect_along_track
         hessian = hessian - discount[:, :, None] * effect_along_track[:, None, :]
         return hessian, linear_term - discount * demand_along_track
+
+
+def _least_squares(matrix: Array, weights: Array) -> tuple[Array, Array]:
+    """H, and the weighted pseudoinverse H^-1 B^T W^2, which is transposed so as to multiply rows."""
+    weighted_transpose = matrix.T * weights**2
+    hessian = weighted_transpose @ matrix + _REGULARIZATION * np.eye(matrix.shape[1])
+    return hessian, np.asarray(np.linalg.solve(hessian, weighted_transpose).T, dtype=float)
+
+
+def _projection(matrix: Array, lever_arms: Array, weights: Array) -> Array:
+    """A direction in which the thrusters are too weak to be of use counts as out of their reach."""
+    directions, strengths, _ = np.linalg.svd(matrix / lever_arms[:, None], full_matrices=False)
+    reachable = directions[:, strengths > _RANK_TOLERANCE] * lever_arms[:, None]
+    return (reachable @ np.linalg.pinv(weights[:, None] * reachable) * weights).T
 
 
 def _solve_bounded(hessian: Array, linear_term: Array, lower: Array, upper: Array, guess: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from auv_core.arrays import Array, Mask
 from auv_core.estimation.state_filter import StateFilter
+from auv_core.estimation.water_filter import WaterFilter
 from auv_core.frames import quat_at, rotation_between, scale, set_quat, set_vec, sub, to_body, vec_at
 from auv_core.kernel import Row, Rows, kernel
 from auv_core.state import ATTITUDE, POSITION, RATE, VELOCITY, estimates_at_rest
@@ -16,7 +17,8 @@ from auv_core.vehicle.underwater import Vehicle
 # filtered: the state filter on all of the odometry, updated with every message.
 # compass: the state filter on the position and the heading alone, updated at each decision.
 # raw: no filter, updated at each decision.
-EstimatorKind = Literal["filtered", "compass", "raw"]
+# water: the water filter, updated with every message.
+EstimatorKind = Literal["filtered", "compass", "raw", "water"]
 
 
 class Unfiltered:
@@ -27,6 +29,7 @@ class Unfiltered:
 
     def __init__(self, count: int) -> None:
         self.estimate = estimates_at_rest(count)
+        self.output = self.estimate
         self.corrected_position = self.estimate[:, POSITION : POSITION + 3]
 
     def tune(self, bandwidth: float) -> None:
@@ -63,4 +66,6 @@ def make_estimator(kind: EstimatorKind, vehicle: VehicleBase, count: int = 1) ->
     """The state filter needs an underwater vehicle's model, so any other vehicle goes unfiltered."""
     if kind == "raw" or not isinstance(vehicle, Vehicle):
         return Unfiltered(count)
+    if kind == "water":
+        return WaterFilter(vehicle, count)
     return StateFilter(vehicle, count, compass_only=kind == "compass")

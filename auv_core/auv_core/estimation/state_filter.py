@@ -100,10 +100,10 @@ _MAX_LINEAR_DISTURBANCE = 10.0  # V/T
 _MAX_ANGULAR_DISTURBANCE = 30.0  # rad/T^2
 
 # Offsets in a memory row, which holds what the filter needs besides the estimate. Its vectors are in the world frame.
-_ANCHORED_POSITION = 0  # m; p, with every jump applied in full
-_JUMP_OFFSET = _ANCHORED_POSITION + 3  # m; the part of past jumps that controllers have not yet been given
-_WORLD_DISTURBANCE = _JUMP_OFFSET + 3  # m/s^2; the linear disturbance
-_TRANSLATION_COVARIANCE = _WORLD_DISTURBANCE + 3
+_CORRECTED_POSITION = 0  # m; p, with every jump applied in full
+JUMP_OFFSET = _CORRECTED_POSITION + 3  # m; the part of past jumps that controllers have not yet been given
+WORLD_DISTURBANCE = JUMP_OFFSET + 3  # m/s^2; the linear disturbance
+_TRANSLATION_COVARIANCE = WORLD_DISTURBANCE + 3
 _ROTATION_COVARIANCE = _TRANSLATION_COVARIANCE + kalman.COVARIANCE_SIZE
 _INITIALIZED = _ROTATION_COVARIANCE + kalman.COVARIANCE_SIZE  # 1 after the first measurement
 _MEMORY_SIZE = _INITIALIZED + 1
@@ -117,6 +117,7 @@ class StateFilter:
 
     def __init__(self, vehicle: Vehicle, count: int = 1, bandwidth: float = 1.0, compass_only: bool = False) -> None:
         self.estimate = estimates_at_rest(count)
+        self.output = self.estimate  # what a control law is given
         self._memory = np.zeros((count, _MEMORY_SIZE))
         self._vehicle = vehicle
         self._compass_only = compass_only
@@ -150,7 +151,7 @@ class StateFilter:
     @property
     def corrected_position(self) -> Array:
         """The position with every jump applied in full. The position in `estimate` approaches it gradually."""
-        return self._memory[:, _ANCHORED_POSITION : _ANCHORED_POSITION + 3]
+        return self._memory[:, _CORRECTED_POSITION : _CORRECTED_POSITION + 3]
 
     def restart(self, rows: Mask, measured: Array) -> None:
         """Start those rows afresh from their measurements, and leave the others as they are."""
@@ -218,76 +219,98 @@ def _update(
     rotation_noise: Row,
     scales: Row,
 ) -> None:
-    length_scale, speed_scale, time_scale = vec_at(scales, 0)
     for i in range(len(estimates)):
         estimate, memory, measured, dt = estimates[i], memories[i], measurements[i], time_steps[i]
-        has_measurement = not math.isnan(measured[POSITION])
-        if memory[_INITIALIZED] == 0.0 or not 0.0 < dt <= MAX_GAP:
-            if has_measurement:
-                _initialize(estimate, memory, measured, translation_noise, rotation_noise, time_scale)
-            continue
-
-        force, torque = dynamics.thrust_wrench(allocation_columns, thrusts[i])
-        p, q, v, w = _predict(estimate, memory, model, force, torque, dt, speed_scale, time_scale)
-        linear_disturbance = vec_at(memory, _WORLD_DISTURBANCE)
-        angular_disturbance = vec_at(estimate, ANGULAR_DISTURBANCE)
-        jump_offset = scale(vec_at(memory, _JUMP_OFFSET), 1.0 / (1.0 + dt / (_JUMP_DECAY_TIME * time_scale)))
-
-        if has_measurement:
-            # Correct the translation, in the world frame.
-            position_innovation = sub(vec_at(measured, POSITION), p)
-            if norm(position_innovation) > _POSITION_JUMP * length_scale + speed_scale * dt:
-                p = vec_at(measured, POSITION)
-                jump_offset = add(jump_offset, position_innovation)
-                position_innovation = ZERO
-            velocity_innovation = to_world(q, sub(vec_at(measured, VELOCITY), v))
-            dp, dv, dd = kalman.correct(
-                memory, _TRANSLATION_COVARIANCE, translation_noise, dt, position_innovation, velocity_innovation
+        if can_advance(memory, dt):
+            force, torque = dynamics.thrust_wrench(allocation_columns, thrusts[i])
+            advance(
+                estimate, memory, measured, dt, force, torque, ZERO, model, translation_noise, rotation_noise, scales
             )
-            p = add(p, dp)
-            v = add(v, to_body(q, dv))
-            linear_disturbance = limit_norm(
-                add(linear_disturbance, dd), _MAX_LINEAR_DISTURBANCE * speed_scale / time_scale
-            )
-
-            # Correct the rotation, in the body frame. A jump of attitude is passed on at once.
-            attitude_innovation = rotation_between(q, quat_at(measured, ATTITUDE))
-            if norm(attitude_innovation) > _ATTITUDE_JUMP + _ATTITUDE_JUMP_RATE * dt / time_scale:
-                q = normalize(quat_at(measured, ATTITUDE))
-                attitude_innovation = ZERO
-            rate_innovation = sub(vec_at(measured, RATE), w)
-            dq, dw, dd = kalman.correct(
-                memory, _ROTATION_COVARIANCE, rotation_noise, dt, attitude_innovation, rate_innovation
-            )
-            q = rotate_by(q, dq)
-            w = add(w, dw)
-            angular_disturbance = limit_norm(
-                add(angular_disturbance, dd), _MAX_ANGULAR_DISTURBANCE / (time_scale * time_scale)
-            )
-
-        set_vec(memory, _ANCHORED_POSITION, p)
-        set_vec(memory, _JUMP_OFFSET, jump_offset)
-        set_vec(memory, _WORLD_DISTURBANCE, linear_disturbance)
-        set_vec(estimate, POSITION, sub(p, jump_offset))
-        set_quat(estimate, ATTITUDE, q)
-        set_vec(estimate, VELOCITY, v)
-        set_vec(estimate, RATE, w)
-        set_vec(estimate, LINEAR_DISTURBANCE, to_body(q, linear_disturbance))
-        set_vec(estimate, ANGULAR_DISTURBANCE, angular_disturbance)
+        elif not math.isnan(measured[POSITION]):
+            initialize(estimate, memory, measured, translation_noise, rotation_noise, scales)
 
 
 @jitable
-def _initialize(
-    estimate: Row, memory: Row, measured: Row, translation_noise: Row, rotation_noise: Row, time_scale: float
+def can_advance(memory: Row, dt: float) -> bool:
+    """Otherwise the filter must be initialized from the next measurement."""
+    return memory[_INITIALIZED] == 1.0 and 0.0 < dt <= MAX_GAP
+
+
+@jitable
+def advance(
+    estimate: Row,
+    memory: Row,
+    measured: Row,
+    dt: float,
+    force: Vec,
+    torque: Vec,
+    current: Vec,
+    model: Row,
+    translation_noise: Row,
+    rotation_noise: Row,
+    scales: Row,
+) -> None:
+    """Predict over `dt` seconds in a `current` (m/s, world frame), and correct if there is a measurement."""
+    length_scale, speed_scale, time_scale = vec_at(scales, 0)
+    p, q, v, w = predict(estimate, memory, model, force, torque, current, dt, speed_scale, time_scale)
+    linear_disturbance = vec_at(memory, WORLD_DISTURBANCE)
+    angular_disturbance = vec_at(estimate, ANGULAR_DISTURBANCE)
+    jump_offset = scale(vec_at(memory, JUMP_OFFSET), 1.0 / (1.0 + dt / (_JUMP_DECAY_TIME * time_scale)))
+
+    if not math.isnan(measured[POSITION]):
+        # Correct the translation, in the world frame.
+        position_innovation = sub(vec_at(measured, POSITION), p)
+        if norm(position_innovation) > _POSITION_JUMP * length_scale + speed_scale * dt:
+            p = vec_at(measured, POSITION)
+            jump_offset = add(jump_offset, position_innovation)
+            position_innovation = ZERO
+        velocity_innovation = to_world(q, sub(vec_at(measured, VELOCITY), v))
+        dp, dv, dd = kalman.correct(
+            memory, _TRANSLATION_COVARIANCE, translation_noise, dt, position_innovation, velocity_innovation
+        )
+        p = add(p, dp)
+        v = add(v, to_body(q, dv))
+        linear_disturbance = limit_norm(add(linear_disturbance, dd), _MAX_LINEAR_DISTURBANCE * speed_scale / time_scale)
+
+        # Correct the rotation, in the body frame. A jump of attitude is passed on at once.
+        attitude_innovation = rotation_between(q, quat_at(measured, ATTITUDE))
+        if norm(attitude_innovation) > _ATTITUDE_JUMP + _ATTITUDE_JUMP_RATE * dt / time_scale:
+            q = normalize(quat_at(measured, ATTITUDE))
+            attitude_innovation = ZERO
+        rate_innovation = sub(vec_at(measured, RATE), w)
+        dq, dw, dd = kalman.correct(
+            memory, _ROTATION_COVARIANCE, rotation_noise, dt, attitude_innovation, rate_innovation
+        )
+        q = rotate_by(q, dq)
+        w = add(w, dw)
+        angular_disturbance = limit_norm(
+            add(angular_disturbance, dd), _MAX_ANGULAR_DISTURBANCE / (time_scale * time_scale)
+        )
+
+    set_vec(memory, _CORRECTED_POSITION, p)
+    set_vec(memory, JUMP_OFFSET, jump_offset)
+    set_vec(memory, WORLD_DISTURBANCE, linear_disturbance)
+    set_vec(estimate, POSITION, sub(p, jump_offset))
+    set_quat(estimate, ATTITUDE, q)
+    set_vec(estimate, VELOCITY, v)
+    set_vec(estimate, RATE, w)
+    set_vec(estimate, LINEAR_DISTURBANCE, to_body(q, linear_disturbance))
+    set_vec(estimate, ANGULAR_DISTURBANCE, angular_disturbance)
+
+
+@jitable
+def initialize(
+    estimate: Row, memory: Row, measured: Row, translation_noise: Row, rotation_noise: Row, scales: Row
 ) -> None:
     """Start from the measurement. What it does not give starts at zero."""
+    _, _, time_scale = vec_at(scales, 0)
     for column in range(ESTIMATE_SIZE):
         is_measured = column < STATE_SIZE and not math.isnan(measured[column])
         estimate[column] = measured[column] if is_measured else 0.0
     set_quat(estimate, ATTITUDE, normalize(quat_at(measured, ATTITUDE)))
-    set_vec(memory, _ANCHORED_POSITION, vec_at(measured, POSITION))
-    set_vec(memory, _JUMP_OFFSET, ZERO)
-    set_vec(memory, _WORLD_DISTURBANCE, ZERO)
+    set_vec(memory, _CORRECTED_POSITION, vec_at(measured, POSITION))
+    set_vec(memory, JUMP_OFFSET, ZERO)
+    set_vec(memory, WORLD_DISTURBANCE, ZERO)
     has_velocity = not math.isnan(measured[VELOCITY])
     has_rate = not math.isnan(measured[RATE])
     kalman.initialize(memory, _TRANSLATION_COVARIANCE, translation_noise, has_velocity, time_scale)
@@ -296,12 +319,21 @@ def _initialize(
 
 
 @jitable
-def _predict(
-    estimate: Row, memory: Row, model: Row, force: Vec, torque: Vec, dt: float, speed_scale: float, time_scale: float
+def predict(
+    estimate: Row,
+    memory: Row,
+    model: Row,
+    force: Vec,
+    torque: Vec,
+    current: Vec,
+    dt: float,
+    speed_scale: float,
+    time_scale: float,
 ) -> tuple[Vec, Quat, Vec, Vec]:
     """(p, q, v, w) after `dt` seconds under the thrusters' body-frame `force` (N) and `torque` (N m)."""
-    p, q = vec_at(memory, _ANCHORED_POSITION), quat_at(estimate, ATTITUDE)
-    v, w = vec_at(estimate, VELOCITY), vec_at(estimate, RATE)
+    p, q = vec_at(memory, _CORRECTED_POSITION), quat_at(estimate, ATTITUDE)
+    v = sub(vec_at(estimate, VELOCITY), to_body(q, current))  # through the water, until the end
+    w = vec_at(estimate, RATE)
     linear_disturbance = vec_at(estimate, LINEAR_DISTURBANCE)
     angular_disturbance = vec_at(estimate, ANGULAR_DISTURBANCE)
     steps = 1 + int(dt / (_MAX_INTEGRATION_STEP * time_scale))
@@ -316,7 +348,7 @@ def _predict(
         p = add_scaled(p, to_world(q, add(v, v_next)), 0.5 * h)
         q = rotate_by(q, scale(add(w, w_next), 0.5 * h))
         v, w = v_next, w_next
-    return p, q, v, w
+    return add_scaled(p, current, dt), q, add(v, to_body(q, current)), w
 
 
 @jitable

@@ -69,7 +69,7 @@ class PortTrial:
             world.step(command, ticks)
             return world.state
 
-        closed_loop = ClosedLoop(ControlLoop(self.vehicle, law, len(keys), monitored=False), advance, period)
+        closed_loop = ClosedLoop(ControlLoop(self.vehicle, law, len(keys), protected=False), advance, period)
         closed_loop.restart(world.all_rows, world.state)
         returns = np.zeros(len(keys))
         on_step(world)

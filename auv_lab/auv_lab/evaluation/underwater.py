@@ -83,7 +83,7 @@ class UnderwaterTrial:
         world.reset(world.all_rows, keys)
         protocol = world.protocol
         reference = episodes.draw_references(protocol, keys, world.state, self.speed)
-        closed_loop = ClosedLoop(ControlLoop(self.vehicle, law, count, monitored=False), world.step, world.dt)
+        closed_loop = ClosedLoop(ControlLoop(self.vehicle, law, count, protected=law.filtered), world.step, world.dt)
         closed_loop.restart(world.all_rows, world.sensors.measured)
 
         accumulator = EpisodeTotals(self.vehicle, count, world.dt)

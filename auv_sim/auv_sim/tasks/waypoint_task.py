@@ -71,7 +71,7 @@ class WaypointTask:
         self.scores = np.zeros((count, episodes.SCORE_SIZE))
 
         self._agent = _AgentLaw(self.period, senses)
-        self._loop = ControlLoop(vehicle, self._agent, count, monitored=False)
+        self._loop = ControlLoop(vehicle, self._agent, count, protected=False)
         self._closed_loop = ClosedLoop(self._loop, self.world.step, self.world.dt)
         self._features = Features(vehicle, count, features)
         self._default_features = Features(vehicle, count)

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from auv_core.control.loop import ControlLoop
+from auv_core.guidance.reference import REFERENCE_SIZE
 from auv_core.state import ESTIMATE_SIZE, VELOCITY
 
-REFERENCE = np.zeros((1, 10))
+REFERENCE = np.zeros((1, REFERENCE_SIZE))
 IDLE = np.zeros((1, 6))
 
 
@@ -53,7 +54,7 @@ def run(loop, intervals, speed=0.0):
     for time, dt in zip(np.cumsum(intervals), intervals, strict=True):
         loop.observe(pose_at(speed * time), IDLE, dt)
         commands.append(loop.act(REFERENCE, IDLE)[0, 0])
-        loop.detect_faults(IDLE)
+        loop.detect_faults()
     return commands
 
 
@@ -94,31 +95,29 @@ def test_a_laws_own_estimator_sees_only_the_odometry_at_its_decisions(rexrov):
     assert law.calls[-1].state[0, VELOCITY] == pytest.approx(2.0)
 
 
-def test_a_new_law_gets_a_new_estimator_and_the_same_law_keeps_its_own(rexrov):
-    law = raw_law(period=0.0)
-    loop = ControlLoop(rexrov, law)
+def test_a_new_law_keeps_the_estimator_unless_it_reads_another_kind(rexrov):
+    loop = ControlLoop(rexrov, raw_law(period=0.0))
     run(loop, [0.0, 0.1], speed=3.0)
-    loop.law = law
-    assert loop.law_input[0, VELOCITY] == pytest.approx(3.0)
     loop.law = raw_law(period=0.0)
+    assert loop.law_input[0, VELOCITY] == pytest.approx(3.0)
+    loop.law = RecordingLaw()
     assert loop.law_input[0, VELOCITY] == 0
 
 
-@pytest.mark.parametrize(("monitored", "z"), [(True, -20), (False, 0)])
-def test_the_filter_runs_for_a_law_that_does_not_read_it_only_if_the_loop_is_monitored(rexrov, monitored, z):
-    loop = ControlLoop(rexrov, RecordingLaw(filtered=False), monitored=monitored)
-    run(loop, [0.0])
-    assert loop.filter.estimate[0, 2] == z
+def test_the_monitors_get_an_estimate_whatever_the_law_reads(rexrov):
+    estimate = ControlLoop(rexrov, RecordingLaw(filtered=False)).observe(pose_at(0.0), IDLE, 0.0)
+    assert estimate.shape == (1, ESTIMATE_SIZE) and np.isfinite(estimate).all() and estimate[0, 2] == -20
 
 
 def test_restart_moves_only_those_vehicles_estimates_and_the_next_act_decides(rexrov):
     loop, idle = ControlLoop(rexrov, RecordingLaw(period=1.0), 2), np.zeros((2, 6))
+    references = REFERENCE.repeat(2, axis=0)
     for dt in (0.0, 0.1):
         loop.observe(np.repeat(pose_at(0.0), 2, axis=0), idle, dt)
-        loop.act(REFERENCE, idle)
+        loop.act(references, idle)
     loop.restart(np.array([False, True]), np.repeat(pose_at(90.0), 2, axis=0))
     assert loop.law_input[:, 0] == pytest.approx([0, 90], abs=0.01)
-    assert (loop.act(REFERENCE, idle) == 2).all()
+    assert (loop.act(references, idle) == 2).all()
 
 
 def test_idle_resets_the_law(rexrov):

@@ -67,7 +67,7 @@ def test_a_shipped_small_policy_succeeds_on_odometry_with_no_twist(rexrov, name,
 
 
 def thrusts(rexrov, name, states, applied=0.0):
-    loop = ControlLoop(rexrov, find_controller(name, rexrov)(1), monitored=False)
+    loop = ControlLoop(rexrov, find_controller(name, rexrov)(1), protected=False)
     applied = np.full((1, 6), applied)
     answers = []
     for row in states:

@@ -1,0 +1,93 @@
+"""Estimates the current from the load on the hull, with an extended Kalman filter.
+
+    x = (c, ln k, b)        the current in the world frame, the real drag over the model's, and the extra buoyancy
+    l = k R(q) D(v_r) v_r - b up        with v_r = v - R(q)^T c
+
+The load l is what the thrust, less the inertia, is working against. At one steady speed, a low drag and a following
+current give the same load. They are told apart when the vehicle changes its speed or its direction, and until then the
+drag is taken to be near the model's. V and T are the vehicle's speed and time scales.
+"""
+
+import numpy as np
+
+from auv_core.arrays import Array, Mask
+from auv_core.vehicle.underwater import Vehicle
+
+_CURRENT, _LOG_DRAG, _BUOYANCY, _STATE_SIZE = slice(0, 3), 3, 4, 5
+
+# The standard deviation of each state at the start, and the square root of its process noise density.
+_CURRENT_SPREAD = 0.25  # V
+_CURRENT_DRIFT = 0.1  # V/T^0.5
+_VERTICAL_CURRENT = 0.5  # of those two; currents are mostly level
+_LOG_DRAG_SPREAD = 0.5
+_LOG_DRAG_DRIFT = 0.02  # 1/T^0.5
+_BUOYANCY_SPREAD = 0.015  # of the weight
+_BUOYANCY_DRIFT = 0.001  # of the weight, /T^0.5
+
+# The square root of the load's noise density, as a fraction of the surge mass times V/T^0.5.
+_LOAD_NOISE = 0.04
+_INERTIA_ERROR = 0.2  # T^0.5; times the inertial force, which is only as well known as the mass is
+
+_MIN_DRAG, _MAX_DRAG = 0.08, 4.0
+_MAX_CURRENT = 3.0  # V; it only keeps the estimate finite when the odometry is absurd
+_MAX_CHANGE = 0.3  # V in one update, as the drag is far from linear
+_LEAST_SPEED = 0.1  # V; the drag's slope is taken at no less, or a vehicle at rest would see no current
+
+
+class CurrentEstimator:
+    def __init__(self, vehicle: Vehicle, count: int) -> None:
+        self._vehicle = vehicle
+        self._x = np.zeros((count, _STATE_SIZE))
+        self._P = np.zeros((count, _STATE_SIZE, _STATE_SIZE))
+        shape = vehicle.speed_scale * np.array([1.0, 1.0, _VERTICAL_CURRENT])
+        spreads = [*(_CURRENT_SPREAD * shape), _LOG_DRAG_SPREAD, _BUOYANCY_SPREAD * vehicle.weight]
+        drifts = [*(_CURRENT_DRIFT * shape), _LOG_DRAG_DRIFT, _BUOYANCY_DRIFT * vehicle.weight]
+        self._initial_variance = np.square(spreads)
+        self._Q = np.square(drifts) / vehicle.time_scale
+        self.restart(np.ones(count, dtype=bool))
+
+    @property
+    def current(self) -> Array:
+        return self._x[:, _CURRENT]
+
+    @property
+    def drag_factor(self) -> Array:
+        return np.exp(self._x[:, _LOG_DRAG])
+
+    def restart(self, rows: Mask) -> None:
+        self._x[rows] = 0.0
+        self._P[rows] = np.diag(self._initial_variance)
+
+    def update(self, load: Array, inertial_force: Array, rotation: Array, velocity: Array, dt: float) -> None:
+        """The forces (N) and the velocity over the ground (m/s) are in the world frame, and are means over `dt`."""
+        vehicle, x, P = self._vehicle, self._x, self._P
+        speed_scale, time_scale = vehicle.speed_scale, vehicle.time_scale
+        # A state that cannot be observed becomes no more uncertain than it was at the start.
+        variances = np.einsum("nii->ni", P)
+        variances += np.clip(self._initial_variance - variances, 0.0, self._Q * dt)
+
+        v_r = ((velocity - self.current)[:, None] @ rotation)[:, 0]
+        linear, quadratic = vehicle.linear_damping[:3], vehicle.quadratic_damping[:3]
+        k = self.drag_factor[:, None]
+        drag = (rotation @ (k * (linear + quadratic * np.abs(v_r)) * v_r)[..., None])[..., 0]
+        slope = k * (linear + 2 * quadratic * np.maximum(np.abs(v_r), _LEAST_SPEED * speed_scale))
+        H = np.zeros((len(x), 3, _STATE_SIZE))
+        H[:, :, _CURRENT] = -(rotation * slope[:, None]) @ rotation.swapaxes(1, 2)
+        H[:, :, _LOG_DRAG] = drag
+        H[:, 2, _BUOYANCY] = -1.0
+        innovation = load - drag
+        innovation[:, 2] += x[:, _BUOYANCY]
+
+        load_noise = (_LOAD_NOISE * vehicle.total_mass[0, 0] * speed_scale) ** 2 / time_scale
+        inertia_noise = _INERTIA_ERROR**2 * time_scale * (inertial_force**2).sum(1)
+        HP = H @ P
+        S = HP @ H.swapaxes(1, 2) + ((load_noise + inertia_noise) / dt)[:, None, None] * np.eye(3)
+        gain = np.linalg.solve(S, HP)  # K, transposed
+        change = (innovation[:, None] @ gain)[:, 0]
+        largest = _MAX_CHANGE * speed_scale
+        x += change * (largest / np.maximum(np.linalg.norm(change[:, _CURRENT], axis=1), largest))[:, None]
+        P -= HP.swapaxes(1, 2) @ gain
+        P[:] = (P + P.swapaxes(1, 2)) / 2
+
+        x[:, _CURRENT] = np.clip(self.current, -_MAX_CURRENT * speed_scale, _MAX_CURRENT * speed_scale)
+        x[:, _LOG_DRAG] = np.clip(x[:, _LOG_DRAG], np.log(_MIN_DRAG), np.log(_MAX_DRAG))
