@@ -90,3 +90,4 @@ def test_thrust_that_takes_it_down_is_cut_and_it_floats_up(composed):
     rig.client.surface()
     rig.change("simulator", thruster_health=[1, 1, 1, 1, -1, -1, -1, -1])
     assert comes_up(rig, 120) and rig.supervision.armed
+    assert "surfacing_failed" in {command.source for command in rig.commands}

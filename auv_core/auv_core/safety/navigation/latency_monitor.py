@@ -33,8 +33,8 @@ class LatencyMonitor:
         self.wrong_drift = 0.0  # s/s that the stamps lose, if that is past `MAX_DRIFT` either way; otherwise 0
         self._recent_drift = 0.0
         self._usual_offset = math.inf
-        self._promptest: deque[_Arrival] = deque(maxlen=_WINDOWS)
-        self._window: list[_Arrival] = []
+        self._promptest: deque[_Arrival] = deque(maxlen=_WINDOWS)  # the last is of the window in progress
+        self._window_start = -math.inf
 
     @property
     def is_falling_behind(self) -> bool:
@@ -57,11 +57,12 @@ class LatencyMonitor:
         self.added_latency = 0.0
 
     def _measure_drift(self, arrival: _Arrival) -> None:
-        if self._window and arrival.received_at - self._window[0].received_at >= _WINDOW:
-            self._promptest.append(min(self._window))
-            self._window = []
-            self._judge_drift()
-        self._window.append(arrival)
+        if arrival.received_at - self._window_start < _WINDOW:
+            self._promptest[-1] = min(self._promptest[-1], arrival)
+            return
+        self._judge_drift()
+        self._promptest.append(arrival)
+        self._window_start = arrival.received_at
 
     def _judge_drift(self) -> None:
         pairs = [pair for pair in pairwise(self._promptest) if pair[1].received_at > pair[0].received_at]
