@@ -155,6 +155,15 @@ def test_auv_status_fails_while_a_node_is_missing(apart, name):
     assert code == 1 and f"Missing nodes: {name}" in output and f"missing nodes: {name}" in output
 
 
+def test_overruling_surfacing_and_stopping_from_the_command_line(apart):
+    apart.client.report_commissioning(False)
+    code, output = apart.auv("arm")
+    assert code != 0 and "commissioning failed" in output
+    assert apart.auv("arm", "--overrule-commissioning")[0] == 0
+    assert apart.auv("surface")[0] == 0 and apart.wait(10, lambda: apart.world.state[0, 2] > -19)
+    assert apart.auv("stop")[0] == 0 and apart.status.emergency_stop_stored
+
+
 def test_a_second_supervisor_leaves_a_flight_alone_and_refuses_the_next(apart):
     result, first = apart.full_thrust(), apart.status.instance
     apart.start("supervisor", key="second")
