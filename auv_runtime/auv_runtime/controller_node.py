@@ -226,6 +226,8 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
             self._selector.on_mission_leg(stamp, reference.arming, conversions.leg_of(reference))
 
     def _on_thruster_command(self, command: ThrusterCommand) -> None:
+        if command.instance != self.status.instance:  # from a second supervisor
+            return
         if self.state is PrimaryState.ACTIVE and len(command.thrust) == self.vehicle.actuator_count:
             self._applied[0] = command.thrust
             self._is_in_control = command.source == self._role

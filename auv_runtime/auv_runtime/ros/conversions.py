@@ -20,7 +20,6 @@ from auv_interfaces import msg
 
 _CONTROLLER_FAULTS = {fault for fault, response in RESPONSES.items() if response is Response.HAND_OVER}
 _NANOSECONDS = 10**9  # in a second
-_X_VARIANCE, _Y_VARIANCE = 0, 7  # in a 6 x 6 covariance, stored row by row
 
 
 def message_type(name: str) -> Any:
@@ -68,12 +67,6 @@ def fill_state(odometry: Odometry, state: Sequence[float]) -> None:
 def accept_odometry(gate: OdometryGate, odometry: Odometry) -> OdometrySample | None:
     header = odometry.header
     return gate.accept(seconds(header.stamp), header.frame_id, odometry.child_frame_id, state_of(odometry))
-
-
-def horizontal_sigma(covariance: Sequence[float]) -> float:
-    """A negative variance means unknown, which passes; NaN does not."""
-    x, y = float(covariance[_X_VARIANCE]), float(covariance[_Y_VARIANCE])
-    return math.inf if math.isnan(x + y) else math.sqrt(max(x, y, 0.0))
 
 
 def supervisor_state_of(status: msg.Status) -> SupervisorState:
