@@ -130,6 +130,7 @@ class _Soak:
         """A fallback now is a false one, and the stack has no reason to give up or to accuse a thruster."""
         pilot, began_at, before = self._pilot, self._elapsed, self._pilot.status
         pilot.fly(until - began_at)
+        pilot.dive()
         self._fault_free_steps[before.controller] += round((self._elapsed - began_at) / self._simulator.world.dt)
         if pilot.status.fallbacks > before.fallbacks:
             self._false_fallbacks.append(f"after {last_fault}: {pilot.status.last_fault}")

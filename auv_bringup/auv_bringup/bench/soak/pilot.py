@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from auv_bringup.simulation.truth import depth_of
 from auv_bringup.simulation.way_up import wait_until_afloat
 from auv_core.errors import InputError
 from auv_core.faults import Response
@@ -19,6 +20,8 @@ from auv_runtime.client import Client
 _FAULT_CLEARING_TIME = 1.0  # s for the stack to see that a fault has passed, so that it will arm
 _ARMING_ATTEMPTS = 30  # that far apart
 _SETTLING_TIME = 10.0  # s after arming, and again after selecting the controller, before the flight is fault-free
+_DIVING_TIME = 300.0  # s at most, which is enough for a slow first leg
+_WELL_UNDER = 0.25  # of the deepest waypoint, and so above the shallowest
 
 # The random missions. Ranges are in the vehicle's length and speed scales.
 _WAYPOINTS = 6
@@ -90,6 +93,14 @@ class Pilot:
             self._spin(lambda: self._simulator.time >= end or self._mission_result.done())
         if not stop_early:
             self.wait(end - self._simulator.time)
+
+    def dive(self) -> None:
+        """Fly on until the vehicle is well under, so that coming up after the next fault is no matter of course."""
+        end = self._simulator.time + _DIVING_TIME
+        while self.is_in_command and self._simulator.time < end:
+            if depth_of(self._simulator.world.state[0]) > _WELL_UNDER * self.deepest:
+                return
+            self.fly(self._vehicle.time_scale)
 
     def recover(self) -> None:
         """Do what an operator would once a fault has passed."""
