@@ -2,7 +2,7 @@ import pytest
 from std_msgs.msg import Float64, UInt16
 from visualization_msgs.msg import MarkerArray
 
-from auv_core.topics import thruster_topic
+from auv_core.topics import output_topic, thruster_topic
 from auv_runtime.nodes.viewer import Viewer
 from auv_sim.node import ThrustCutoff
 
@@ -19,7 +19,9 @@ def test_it_also_publishes_rotor_speed_and_pwm_and_stopped_is_neutral(composed):
     rig.send((50, 0, -4.5))
     rig.wait(3)
     topics = ((Float64, "thrust"), (Float64, "rotor_speed"), (UInt16, "pwm"))
-    thrust, rotor, pwm = (listen(rig, kind, thruster_topic(0, name)) for kind, name in topics)
+    thrust, rotor, pwm = (
+        listen(rig, kind, output_topic(thruster_topic(0, name), simulated=True)) for kind, name in topics
+    )
     rig.wait(1)
     assert 0.00038 * rotor[-1].data ** 2 == pytest.approx(thrust[-1].data, rel=0.3) and 1560 < pwm[-1].data < 1750
     assert rig.health("thruster_driver").values["energy_wh"] > 0.01
@@ -44,7 +46,7 @@ def test_the_cutoff_for_gazebo_zeroes_a_silent_thruster(composed):
     rig.session.add(ThrustCutoff)
     rig.send((200, 0, -20))
     rig.wait(1)
-    heard = listen(rig, Float64, thruster_topic(4))
+    heard = listen(rig, Float64, output_topic(thruster_topic(4), simulated=True))
     rig.wait(2)
     assert all(each.data for each in heard)
     rig.session.executor.remove_node(rig.nodes["thruster_driver"])

@@ -32,7 +32,7 @@ def at_rest(run):
 def test_it_reaches_the_goal_by_thrust_and_rudder_with_mass_and_turn_rate_changed_on_the_way(composed):
     run, result = under_way(composed)
     rudder, world = [], run.simulator.world
-    run.client.create_subscription(Float64, "rudder", lambda angle: rudder.append(angle.data), RELIABLE)
+    run.client.create_subscription(Float64, "simulated/rudder", lambda angle: rudder.append(angle.data), RELIABLE)
     run.change("simulator", vessel_mass=350000.0, turn_rate=140.0)
     before, applied = world.state[0, [VELOCITY, YAW_RATE]], []
     run.simulator.on_step = lambda: applied.append(run.simulator.thrust[0].copy())
