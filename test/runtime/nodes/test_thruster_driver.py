@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from std_msgs.msg import Float64, UInt16
 from visualization_msgs.msg import MarkerArray
@@ -23,7 +24,9 @@ def test_it_also_publishes_rotor_speed_and_pwm_and_stopped_is_neutral(composed):
         listen(rig, kind, output_topic(thruster_topic(0, name), simulated=True)) for kind, name in topics
     )
     rig.wait(1)
-    assert 0.00038 * rotor[-1].data ** 2 == pytest.approx(thrust[-1].data, rel=0.3) and 1560 < pwm[-1].data < 1750
+    # Each topic is heard in its own time, so the last messages of two need not be of one command.
+    assert pytest.approx(0.00038 * rotor[-2].data ** 2) in [each.data for each in thrust[-3:]]
+    assert 1560 < np.mean([each.data for each in pwm[-10:]]) < 1750
     assert rig.health("thruster_driver").values["energy_wh"] > 0.01
     rig.client.disarm()
     rig.wait(0.5)
