@@ -14,7 +14,7 @@ from auv_core.vehicle.underwater import AXES, Vehicle
 
 # A hard push is the lesser of these, beyond what the vehicle needs under water.
 _HARD_PUSH_OF_WEIGHT = 0.05  # more than a ballasting error
-_HARD_PUSH_OF_THRUST = 0.3  # of the vertical thrust, for a vehicle that has little
+_HARD_PUSH_OF_THRUST = 0.12  # of the vertical thrust, for a vehicle that has little
 
 _EASED = 0.5  # of the push, under which it must fall once the legs are lowered
 _MOST_NEEDED = 0.5  # of the weight; ballast and currents ask for less, so a harder push is always let go of
