@@ -54,6 +54,11 @@ class ReferenceSelector:
         return self._surface.under_ceiling(self._mission_leg_or_hold(stamp, estimate))
 
     @property
+    def may_be_surfaced(self) -> bool:
+        """Whether part of the hull may be out of the water, where a model of the submerged vehicle is wrong."""
+        return self._surface is not None and self._surface.may_be_surfaced
+
+    @property
     def _must_surface(self) -> bool:
         """A mission's way up goes on without its server, and without the navigation that is often lost up there."""
         supervisor, mission = self.supervisor, self._mission

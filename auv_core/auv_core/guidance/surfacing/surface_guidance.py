@@ -6,6 +6,7 @@ from auv_core.guidance.reference import Leg
 from auv_core.guidance.supervisor_state import SupervisorState
 from auv_core.guidance.surfacing.ceiling import Ceiling
 from auv_core.guidance.surfacing.lift import Lift
+from auv_core.guidance.surfacing.stall import is_near_surface
 from auv_core.guidance.surfacing.way_up import WayUp
 from auv_core.state import ATTITUDE, POSITION
 from auv_core.vehicle.underwater import Vehicle
@@ -39,6 +40,12 @@ class SurfaceGuidance:
             self._way_up = None
             self._ceiling.reset()
         self._supervisor = supervisor
+
+    @property
+    def may_be_surfaced(self) -> bool:
+        """On the way up the reading is not trusted to say."""
+        is_near = is_near_surface(self._vehicle, self._position[2], self._supervisor.surface_z)
+        return is_near or self._way_up is not None
 
     def way_up(self) -> Leg:
         if self._way_up is None:
