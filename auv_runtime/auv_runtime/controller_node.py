@@ -244,6 +244,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         applied = self._applied
         estimate = self.loop.observe(np.array([sample.state]), applied, sample.dt)[0].tolist()
         leg = self._selector.select(sample.stamp, estimate, applied[0])
+        self.loop.note_surface(np.array([self._selector.may_be_surfaced]))
         fault = self._deliver_sensors(sample.stamp) or self._check_position() or self._monitor_fault
         try:
             thrust = self.loop.act(leg.row(), applied)[0]

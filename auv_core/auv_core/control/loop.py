@@ -116,6 +116,11 @@ class ControlLoop:
         self._disabled = np.array([index in disabled for index in range(self._vehicle.actuator_count)])
         self._thrust_limit = thrust_limit
 
+    def note_surface(self, may_be_surfaced: Mask) -> None:
+        """Those vehicles may be partly out of the water."""
+        if self.protection:
+            self.protection.filter.water.at_surface = may_be_surfaced
+
     def adopt_failures(self, thrusters: Collection[int]) -> None:
         """Take these, and no others, to have failed, as the controller that is flying has found."""
         if self.protection and (thrusters or self.suspects.any()):

@@ -36,6 +36,7 @@ _LEAST_SPEED = 0.1  # V; the drag's slope is taken at no less, or a vehicle at r
 
 class CurrentEstimator:
     def __init__(self, vehicle: Vehicle, count: int) -> None:
+        self.at_surface = np.zeros(count, dtype=bool)  # the hull may be partly out of the water
         self._vehicle = vehicle
         self._x = np.zeros((count, _STATE_SIZE))
         self._P = np.zeros((count, _STATE_SIZE, _STATE_SIZE))
@@ -77,6 +78,9 @@ class CurrentEstimator:
         H[:, 2, _BUOYANCY] = -1.0
         innovation = load - drag
         innovation[:, 2] += x[:, _BUOYANCY]
+        # Buoyancy lost to the air would be taken for a down-current, and its Munk moment would capsize the vehicle.
+        H[self.at_surface, 2] = 0.0
+        innovation[self.at_surface, 2] = 0.0
 
         load_noise = (_LOAD_NOISE * vehicle.total_mass[0, 0] * speed_scale) ** 2 / time_scale
         inertia_noise = _INERTIA_ERROR**2 * time_scale * (inertial_force**2).sum(1)
@@ -90,4 +94,5 @@ class CurrentEstimator:
         P[:] = (P + P.swapaxes(1, 2)) / 2
 
         x[:, _CURRENT] = np.clip(self.current, -_MAX_CURRENT * speed_scale, _MAX_CURRENT * speed_scale)
+        x[self.at_surface, 2] = 0.0  # no water flows through the surface
         x[:, _LOG_DRAG] = np.clip(x[:, _LOG_DRAG], np.log(_MIN_DRAG), np.log(_MAX_DRAG))

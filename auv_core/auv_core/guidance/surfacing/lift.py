@@ -7,12 +7,15 @@ from auv_core.arrays import Array
 from auv_core.vehicle.underwater import Vehicle
 
 _SMOOTHING_TIME = 0.5  # s; takes out the controller's answer to sensor noise
-_CLEARANCE = 0.1  # m; keeps noise in the depth reading from lifting the hull again
+# Staying this far under keeps noise in the depth from lifting the hull again.
+_CLEARANCE = 0.1  # hull lengths, and at least the next
+_LEAST_CLEARANCE = 0.1  # m
 
 
 class Lift:
     def __init__(self, vehicle: Vehicle) -> None:
         self.force = 0.0  # N upwards, smoothed
+        self.clearance = max(_LEAST_CLEARANCE, _CLEARANCE * vehicle.length_scale)  # m
         self._forces = vehicle.allocation[:3]
         self._net_weight = max(0.0, vehicle.weight - vehicle.buoyancy)
         self._height = float(vehicle.size[2])
@@ -31,4 +34,4 @@ class Lift:
     def resting_z(self, z: float) -> float:
         """For a vehicle that has stalled at `z`: the highest z that it can keep without holding its hull in the air."""
         emerged = self._height * min(1.0, max(0.0, self.excess / self._buoyancy))
-        return z - emerged - _CLEARANCE
+        return z - emerged - self.clearance

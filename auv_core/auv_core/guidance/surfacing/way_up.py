@@ -13,7 +13,7 @@ from auv_core.guidance.surfacing.stall import APPROACH_SPEED, NEAR_SURFACE, Stal
 from auv_core.vehicle.underwater import Vehicle
 
 _AIM_ABOVE = 5.0  # V T; so far ahead that guidance never brakes for the end of the leg
-_MOVED = 0.3  # m; a floating vehicle that is this much higher or lower than it was left is not at the surface
+_MOVED = 3.0  # clearances; a floating vehicle that is this much higher or lower than it was left is not at the surface
 
 # A stall that the reading puts deeper than this may be a snag, ice or a down-current, so it tries again. Each wait is
 # twice the last, which costs little energy if the reading is at fault.
@@ -31,6 +31,7 @@ class WayUp:
     def __init__(self, vehicle: Vehicle, lift: Lift) -> None:
         self._vehicle = vehicle
         self._lift = lift
+        self._moved = _MOVED * lift.clearance  # m
         self._stall = StallDetector(vehicle)
         self._stalled_z = -math.inf  # where it last stalled
         self._resting_z: float | None = None  # while it floats
@@ -44,7 +45,7 @@ class WayUp:
         self._blind_for = 0.0
         if self._resting_z is not None:
             self._floated_for += dt
-            has_moved = not self._resting_z - _MOVED < z < self._stalled_z + _MOVED
+            has_moved = not self._resting_z - self._moved < z < self._stalled_z + self._moved
             if has_moved or self._floated_for > self._retry_after:
                 self._resting_z = None
                 self._stall.reset()
@@ -80,7 +81,7 @@ class WayUp:
     def _begin_floating(self, z: float, to_go: float) -> None:
         if to_go < _PLAUSIBLE_ERROR:
             self._retry_after = math.inf
-        elif abs(z - self._stalled_z) < _MOVED and math.isfinite(self._retry_after):
+        elif abs(z - self._stalled_z) < self._moved and math.isfinite(self._retry_after):
             self._retry_after = min(2 * self._retry_after, _LONGEST_RETRY)
         else:
             self._retry_after = _FIRST_RETRY

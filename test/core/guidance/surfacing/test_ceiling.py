@@ -20,7 +20,11 @@ def test_it_lets_go_of_a_depth_that_the_reading_puts_above_the_water(name):
     flight.fly(35, mission_leg=hold)
     heights, powers = flight.fly(5, mission_leg=hold)
     assert (powers.mean(axis=0) < 1.5 * powers.mean(axis=0)[0]).all()
-    assert heights.min() > floating_z - 0.3 and flight.legs[0] == hold
+    assert (
+        heights.min() > floating_z - 0.2 - 0.1 * max(1.0, vehicle.length_scale)
+        and flight.legs[0] == hold
+        and flight.max_tilt_deg < 15
+    )
 
 
 def test_a_heavy_vehicle_keeps_its_shallow_depth(bluerov):

@@ -81,12 +81,34 @@ def in_current(vehicle, plant, count, azimuth, **conditions):
     return world
 
 
+VEHICLES = {
+    "bluerov": (BLUEROV, BLUEROV),
+    "light bluerov": (BLUEROV, f"{BLUEROV}-light"),
+    "hover": (HOVER, HOVER),
+    "small": (SMALL_AUV, SMALL_AUV),
+    "rexrov": ("rexrov2", "rexrov2"),
+}
+
+
 @pytest.mark.parametrize("azimuth", [math.pi / 2, -2.5])
-@pytest.mark.parametrize("name", [BLUEROV, HOVER, SMALL_AUV, "rexrov2"], ids=["bluerov", "hover", "small", "rexrov"])
-def test_it_comes_up_in_a_current_past_its_top_speed_and_an_error_in_depth_costs_no_power(name, azimuth):
-    vehicle = load_vehicle(str(name))
-    flight = GuidedFlight(vehicle, in_current(vehicle, vehicle, 3, azimuth), too_deep=np.array([0.0, 0.3, -0.3]))
-    flight.fly(35, SURFACING)
-    heights, powers = flight.fly(15, SURFACING)
-    assert heights.min() > -vehicle.floating_depth - 0.4 and all(leg.lift_only for leg in flight.legs)
-    assert powers.mean(axis=0).max() < 1.5 * powers.mean(axis=0)[0]
+@pytest.mark.parametrize("names", VEHICLES.values(), ids=VEHICLES)
+def test_it_comes_up_in_a_current_past_its_top_speed_and_an_error_in_depth_costs_no_power(names, azimuth):
+    """Afloat, a buoyant vehicle draws next to nothing, so the measure is what it drew when still under water."""
+    vehicle, plant = (load_vehicle(str(name)) for name in names)
+    still = GuidedFlight(vehicle, in_current(vehicle, plant, 1, azimuth, current_speed=0))
+    _, idle = still.fly(5)
+    flight = GuidedFlight(vehicle, in_current(vehicle, plant, 3, azimuth), too_deep=np.array([0.0, 0.3, -0.3]))
+    flight.fly(30, SURFACING)
+    heights, powers = flight.fly(10, SURFACING)
+    assert heights.min() > -plant.floating_depth - 0.3 and all(leg.lift_only for leg in flight.legs)
+    assert powers.mean(axis=0).max() < idle.mean() and flight.max_tilt_deg < 45
+
+
+def test_with_no_depth_it_comes_up_all_the_same(bluerov):
+    flight = GuidedFlight(bluerov, in_current(bluerov, bluerov, 1, 1.0, current_speed=0.3, buoyancy=-0.02))
+    flight.fly(1)
+    flight.too_deep = -30.0
+    heights, _ = flight.fly(50, BLIND)
+    assert (
+        heights[-100:].min() > -bluerov.floating_depth - 0.3 and flight.legs[0].lift_only and flight.max_tilt_deg < 30
+    )
