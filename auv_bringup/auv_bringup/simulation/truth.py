@@ -14,8 +14,7 @@ def depth_of(state: Row) -> float:
 
 def tilt_of(state: Row) -> float:
     """The angle between the vehicle's up and the world's, in degrees."""
-    x, y, z = frames.to_world(frames.quat_at(state, ATTITUDE), frames.UP)
-    return math.degrees(math.atan2(math.hypot(x, y), z))
+    return math.degrees(frames.tilt_of(frames.quat_at(state, ATTITUDE)))
 
 
 def is_afloat(vehicle: VehicleBase, state: Row) -> bool:
