@@ -212,6 +212,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         self._selector.supervisor = conversions.supervisor_state_of(status)
         if self._monitors:
             self._monitors.thrust_limit = status.thrust_limit
+            self._monitors.lacks_thrusters = bool(status.failed_thrusters or status.disabled_thrusters)
             if status.arming != previous.arming:
                 self._monitors.reset()
                 self._monitor_fault = None

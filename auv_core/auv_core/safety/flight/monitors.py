@@ -33,11 +33,12 @@ class Monitor(Protocol):
 class FlightMonitors:
     def __init__(self, vehicle: VehicleBase, limits: MonitorLimits = STRICT) -> None:
         self.thrust_limit = 1.0  # the fraction of full thrust that may be used
+        self.lacks_thrusters = False  # it may then have given up its heading, so turning is no fault
         self._vehicle = vehicle
         self._envelope = EnvelopeMonitor(vehicle, limits.outside_envelope)
         self._conduct: list[Monitor] = [
             ReversalMonitor(vehicle, limits.reversals),
-            RockingMonitor(vehicle),
+            RockingMonitor(vehicle, limits.mean_rate),
             StrayingMonitor(vehicle, limits.departure),
             ProgressMonitor(vehicle, limits.without_progress),
             SaturationMonitor(vehicle, limits.without_progress),
@@ -47,7 +48,7 @@ class FlightMonitors:
         self, estimate: list[float], leg: Leg, thrust: Array, dt: float, watch_conduct: bool = True
     ) -> FaultReport | None:
         """`thrust` is what the thrusters were sent. Without `watch_conduct` only the envelope counts."""
-        motion, dt = Motion.of(estimate), min(dt, _MAX_STEP)
+        motion, dt = Motion.of(estimate, ignore_turning=self.lacks_thrusters), min(dt, _MAX_STEP)
         effort = (self._vehicle.fraction(thrust) / self.thrust_limit).tolist()
         monitors: list[Monitor] = [self._envelope, *self._conduct] if watch_conduct else [self._envelope]
         faults = [monitor.check(motion, leg, effort, dt) for monitor in monitors]  # each must see every step

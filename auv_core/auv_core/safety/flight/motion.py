@@ -15,14 +15,14 @@ class Motion(NamedTuple):
     tilt: float  # rad from upright
 
     @classmethod
-    def of(cls, estimate: list[float]) -> "Motion":
+    def of(cls, estimate: list[float], ignore_turning: bool = False) -> "Motion":
         attitude = frames.quat_at(estimate, ATTITUDE)
-        _, _, upright = frames.to_body(attitude, frames.UP)
+        east, north, turning = frames.to_world(attitude, frames.vec_at(estimate, RATE))
         return cls(
             position=frames.vec_at(estimate, POSITION),
             velocity=frames.to_world(attitude, frames.vec_at(estimate, VELOCITY)),
-            rate=frames.norm(frames.vec_at(estimate, RATE)),
-            tilt=math.acos(frames.clamp(upright, 1.0)),
+            rate=math.hypot(east, north, 0.0 if ignore_turning else turning),
+            tilt=frames.tilt_of(attitude),
         )
 
     def speed_towards(self, point: Vec) -> float:

@@ -14,7 +14,6 @@ _STRONG_THRUST = 0.4  # of a thruster's limit; weaker reversals are the ordinary
 # When most of the vehicle's thrust goes to and fro, fewer reversals are enough.
 _WIDE_SWING = 0.5  # of all the thrust that is allowed
 _FEWER = 0.4
-_MAX_MEAN_RATE = 0.9  # rad/T; a half turn on the spot stays under this
 
 
 class ReversalMonitor:
@@ -51,7 +50,8 @@ class ReversalMonitor:
 
 
 class RockingMonitor:
-    def __init__(self, vehicle: VehicleBase) -> None:
+    def __init__(self, vehicle: VehicleBase, max_mean_rate: float) -> None:
+        self._max_mean_rate = max_mean_rate
         self._vehicle = vehicle
         self.reset()
 
@@ -62,7 +62,7 @@ class RockingMonitor:
         decay = _decay(self._vehicle, dt)
         rate = 0.0 if leg.lift_only else motion.rate * self._vehicle.time_scale  # waves rock a floating vehicle
         self._mean_rate = self._mean_rate * decay + (1 - decay) * rate
-        if self._mean_rate > _MAX_MEAN_RATE:
+        if self._mean_rate > self._max_mean_rate:
             return FaultReport(Fault.OSCILLATION, "oscillates: the vehicle keeps rocking or spinning")
         return None
 

@@ -97,6 +97,11 @@ def test_spinning_on_is_oscillation_and_a_half_turn_is_not(rexrov):
     assert first_fault(FlightMonitors(rexrov), lambda t: under_way(t, yaw_rate=float(t < math.pi))) is None
 
 
+def test_a_vehicle_that_lacks_a_thruster_may_spin(monitors):
+    monitors.lacks_thrusters = True
+    assert first_fault(monitors, lambda t: under_way(t, yaw_rate=1.5)) is None
+
+
 @any_reference
 def test_standing_still_is_no_progress_after_fifteen_time_scales(monitors, make_reference):
     found = first_fault(monitors, lambda t: estimate(), leg_at=make_reference())
