@@ -36,7 +36,8 @@ def test_an_abort_brings_it_up_in_a_current_from_the_side_that_it_cannot_stem(co
     abort(rig)
     rig.change("simulator", current=[0, current, 0])
     assert rig.outcome(result).error_code == Result.ABORTED
-    assert rig.wait(25, lambda: rig.position[2] > -load_vehicle(str(name)).floating_depth - 0.1)
+    floating_z = -load_vehicle(str(name)).floating_depth
+    assert rig.wait(25, lambda: rig.position[2] > floating_z - 0.1)
     assert min(z for _, _, z in rig.track) > -5.4
 
 
