@@ -84,6 +84,7 @@ class _Soak:
 
     def inject(self, name: str, fly_until: float) -> None:
         """One fault, the recovery from it, and fault-free flight until that many seconds from the start."""
+        self._log.faults.clear()
         with self._noting(name):
             self._truth.begin_fault()
             with contextlib.suppress(InputError):  # a refusal is a safe answer
@@ -141,9 +142,8 @@ class _Soak:
 
     @contextlib.contextmanager
     def _noting(self, name: str) -> Iterator[None]:
-        """Say in the findings which violations came in this stretch, and what the stack reported in it."""
+        """Say in the findings which violations came in this stretch, and what the stack reported since the fault."""
         began_at, before = self._elapsed, self._violations.copy()
-        self._log.faults.clear()
         yield
         if new := self._violations - before:
             reported = "; ".join(fault["text"] for fault in self._log.faults[:_FAULTS_QUOTED]) or "nothing"
