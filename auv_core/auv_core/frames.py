@@ -166,6 +166,12 @@ def tilt_of(q: Quat) -> float:
 
 
 @jitable
+def tilt_ahead(q: Quat, rate: Vec, seconds: float) -> float:
+    """The tilt after `seconds` at that body-frame `rate`, or the present tilt if that is larger."""
+    return max(tilt_of(q), tilt_of(rotate_by(q, scale(rate, seconds))))
+
+
+@jitable
 def to_euler(q: Quat) -> Vec:
     """Roll, pitch and yaw, as `from_euler` takes them. A positive pitch is nose down."""
     up = to_body(q, UP)

@@ -22,9 +22,11 @@ import numpy as np
 from auv_core.arrays import Array, Mask
 from auv_core.control.allocation import Allocator
 from auv_core.estimation.estimators import EstimatorKind
-from auv_core.frames import UP, add, cross, norm, quat_at, scale, set_vec, sub, tilt_of, to_body, to_world, vec_at
+from auv_core.estimation.water_filter import modelled_drag
+from auv_core.frames import UP, add, cross, norm, quat_at, scale, set_vec, sub, tilt_ahead, to_body, to_world, vec_at
 from auv_core.guidance.line_of_sight import line_of_sight
 from auv_core.guidance.reference import DEPTH_ONLY
+from auv_core.guidance.speed_governor import TILT_LOOK_AHEAD
 from auv_core.kernel import Row, Rows, kernel
 from auv_core.state import (
     ANGULAR_DISTURBANCE,
@@ -99,6 +101,7 @@ class Pid:
 
     def avoid(self, thrusters: Mask) -> None:
         """Vehicles that do without the same thrusters are allocated as one group."""
+        self._attitude_integral[(thrusters != self._avoided).any(1)] = 0.0  # it was making up for that thruster
         self._avoided[:] = thrusters
         bit_masks = self._avoided @ (1 << np.arange(self._vehicle.thrusters))
         self._groups = []
@@ -170,7 +173,7 @@ def _control(
         q, v, w = quat_at(estimate, ATTITUDE), vec_at(estimate, VELOCITY), vec_at(estimate, RATE)
         current = vec_at(estimate, CURRENT)
         v_r = sub(v, to_body(q, current))
-        up, tilt = to_body(q, UP), tilt_of(q)
+        up, tilt = to_body(q, UP), tilt_ahead(q, w, TILT_LOOK_AHEAD * time_scale)
         max_torque, controlled_torque = (
             vec_at(capabilities[i], _MAX_TORQUE),
             vec_at(capabilities[i], _CONTROLLED_TORQUE),
@@ -179,11 +182,11 @@ def _control(
         # Guidance.
         p = surfacing.position_to_steer_by(vec_at(estimate, POSITION), reference)
         world_velocity, cross_track_error, tangent = line_of_sight(p, reference, scales)
-        drift = 1.0 if reference[DEPTH_ONLY] else translation.drift_fraction(tilt)
-        drift_velocity = to_world(q, v) if reference[DEPTH_ONLY] else current
-        world_velocity, cross_track_error = translation.give_way(
-            world_velocity, cross_track_error, drift_velocity, drift
-        )
+        if reference[DEPTH_ONLY]:
+            east, north, _ = to_world(q, v)
+            world_velocity = (east, north, world_velocity[2])  # it goes where the water takes it
+        else:
+            world_velocity, cross_track_error = translation.give_way(world_velocity, cross_track_error, current, tilt)
         v_d = to_body(q, world_velocity)
 
         # The translation loop.
@@ -196,7 +199,7 @@ def _control(
         disturbance_force, disturbance_torque = dynamics.matrix_times(
             model, dynamics.MASS, vec_at(estimate, LINEAR_DISTURBANCE), vec_at(estimate, ANGULAR_DISTURBANCE)
         )
-        load = feed_forward.estimate_load(model, q, v_r, estimate[DRAG_FACTOR], disturbance_force)
+        load = feed_forward.estimate_load(model, q, v_r, modelled_drag(estimate), disturbance_force)
         low_passed = feed_forward.low_pass_load(low_passed_loads[i], load, dt, model, speed_scale, time_scale)
         f = feed_forward.feed_forward_force(load, low_passed, q, gains)
 
@@ -206,8 +209,11 @@ def _control(
             e_psi = heading.steering_error(v_d, v_r_dot, f, model, gains, speed_scale, time_scale)
         else:
             e_psi = heading.reference_error(q, reference, tangent, sub(world_velocity, current), sway_speed)
-        angular_p, angular_d = attitude.feedback(e_psi, up, w, gains)
-        angular_i = attitude.update_integral(attitude_integrals[i], e_psi, up, dt, gains, controlled_torque, model)
+        tilting = attitude.tilting_of(tilt)
+        angular_p, angular_d = attitude.feedback(e_psi, up, w, tilting, gains)
+        angular_i = attitude.update_integral(
+            attitude_integrals[i], e_psi, up, tilting, dt, gains, controlled_torque, model
+        )
         w_dot = add(add(angular_p, angular_i), angular_d)
 
         # The wrench.
@@ -216,7 +222,7 @@ def _control(
         )
         torque = inverse_dynamics.torque_to_command(torque, vec_at(estimate, TORQUE_GAIN), max_torque)
         if reference[DEPTH_ONLY]:
-            force, torque = surfacing.wrench(force, torque, reference, q, w, model, time_scale)
+            force, torque = surfacing.wrench(force, torque, reference, q, w, estimate[DRAG_FACTOR], model, time_scale)
         set_vec(wrenches[i], TRANSLATION, force)
         set_vec(wrenches[i], ROTATION, torque)
 
@@ -228,5 +234,5 @@ def _control(
             set_vec(memory, at + TRANSLATION, linear)
             set_vec(memory, at + ROTATION, angular)
         # A vehicle that is tilting must be able to brake, so its force along the track is no longer the first to go.
-        memory[_TILTING] = attitude.tilting(tilt)
-        set_vec(memory, _TRACK, scale(v_d, (1.0 - memory[_TILTING]) / max(norm(v_d), _TRACK_FADE_SPEED * speed_scale)))
+        memory[_TILTING] = tilting
+        set_vec(memory, _TRACK, scale(v_d, (1.0 - tilting) / max(norm(v_d), _TRACK_FADE_SPEED * speed_scale)))

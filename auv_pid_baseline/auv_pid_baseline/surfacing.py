@@ -25,14 +25,16 @@ def position_to_steer_by(position: Vec, reference: Row) -> Vec:
 
 
 @jitable
-def wrench(force: Vec, torque: Vec, reference: Row, q: Quat, w: Vec, model: Row, time_scale: float) -> tuple[Vec, Vec]:
+def wrench(
+    force: Vec, torque: Vec, reference: Row, q: Quat, w: Vec, drag_factor: float, model: Row, time_scale: float
+) -> tuple[Vec, Vec]:
     """What is kept of the PID's `force` (N) and `torque` (N m), which are in the body frame."""
     _, _, lift = to_world(q, force)
     if reference[NO_DEPTH]:
         _, _, drag = dynamics.damping(model, dynamics.TRANSLATION, scale(UP, reference[SPEED]))
-        lift = max(0.0, drag + (1.0 + _WEIGHT_MARGIN) * model[dynamics.WEIGHT] - model[dynamics.BUOYANCY])
+        lift = max(0.0, drag_factor * drag + (1.0 + _WEIGHT_MARGIN) * model[dynamics.WEIGHT] - model[dynamics.BUOYANCY])
     if reference[LIFT_ONLY]:
         lift = max(0.0, lift)
         spinning = ramp(norm(w) * time_scale, _SPINNING_FROM, _SPINNING_TO)
-        torque = scale(torque, max(attitude.tilting(tilt_of(q)), spinning))
+        torque = scale(torque, max(attitude.tilting_of(tilt_of(q)), spinning))
     return scale(to_body(q, UP), lift), torque

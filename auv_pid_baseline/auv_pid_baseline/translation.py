@@ -14,6 +14,7 @@ import math
 from auv_core.frames import (
     Quat,
     Vec,
+    add,
     add_scaled,
     dot,
     limit_norm,
@@ -38,22 +39,18 @@ _MAX_INTEGRAL = 0.05  # V/T; it can be this small because the feed-forward carri
 _NEAR_TOP_SPEED = 0.8  # V; a faster demand may be out of reach, so the error along the track is not integrated
 
 # Between these tilts the track is given up for the current's drift, in which the water has nothing to capsize it with.
-_DRIFT_FROM, _DRIFT_TO = math.radians(20), math.radians(45)
+_DRIFT_FROM, _DRIFT_TO = math.radians(15), math.radians(35)
 
 
 @jitable
-def drift_fraction(tilt: float) -> float:
-    return ramp(tilt, _DRIFT_FROM, _DRIFT_TO)
-
-
-@jitable
-def give_way(desired_velocity: Vec, cross_track_error: Vec, drift: Vec, fraction: float) -> tuple[Vec, Vec]:
-    """The first two, with that `fraction` of their level parts given up for the velocity `drift`. The depth is kept."""
-    east, north, up = desired_velocity
+def give_way(desired_velocity: Vec, cross_track_error: Vec, current: Vec, tilt: float) -> tuple[Vec, Vec]:
+    """The first two, as far as the `tilt` allows. The track goes before the depth. All are in the world frame."""
+    level = ramp(tilt, _DRIFT_FROM, _DRIFT_TO)
+    vertical = level * level
+    east, north, up = sub(current, desired_velocity)
     error_east, error_north, error_up = cross_track_error
-    kept = 1.0 - fraction
-    velocity = (kept * east + fraction * drift[0], kept * north + fraction * drift[1], up)
-    return velocity, (kept * error_east, kept * error_north, error_up)
+    velocity = add(desired_velocity, (level * east, level * north, vertical * up))
+    return velocity, ((1.0 - level) * error_east, (1.0 - level) * error_north, (1.0 - vertical) * error_up)
 
 
 @jitable

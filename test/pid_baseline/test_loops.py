@@ -85,7 +85,7 @@ def test_with_a_free_heading_it_turns_into_a_cross_current_only_as_far_as_it_mus
 @pytest.mark.parametrize(("roll", "error"), [(0.3, math.sin(0.3)), (3.0, 1.0), (-3.0, -1.0)])
 def test_the_attitude_loop_rights_the_vehicle_and_does_not_weaken_when_it_is_inverted(roll, error):
     up = to_body(from_euler(roll, 0, 0), UP)
-    proportional, _ = attitude.feedback(0.0, up, ZERO, GAINS)
+    proportional, _ = attitude.feedback(0.0, up, ZERO, 0.0, GAINS)
     assert proportional == pytest.approx([-GAINS.level_kp * error, 0, 0])
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from auv_core.control.loop import ControlLoop
+from auv_core.state import ATTITUDE
 from auv_sim import rng
 from auv_sim.closed_loop import ClosedLoop
 from auv_sim.physics.world import World
@@ -16,6 +17,17 @@ def world_of(vehicle, count=1, position=(0.0, 0.0, -20.0), yaw=0.0, dt=None, **c
     world = World(vehicle, Protocol(**conditions), count, dt or vehicle.odometry_period)
     world.reset(world.all_rows, rng.episode_keys(0, np.arange(count)), np.array(position), yaw)
     return world
+
+
+def tilt_deg(states):
+    x, y = states[..., ATTITUDE], states[..., ATTITUDE + 1]
+    return np.degrees(2 * np.arcsin(np.hypot(x, y)))
+
+
+def noise_of(vehicle, factor=1.0):
+    """The paper's sensor noise in proportion to the vehicle, as keys of a protocol."""
+    paper = Protocol(scaled=True).fitted(vehicle)
+    return {key: [factor * sigma for sigma in getattr(paper, key)] for key in ("position_noise", "motion_noise")}
 
 
 class Flight:

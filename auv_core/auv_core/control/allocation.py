@@ -20,8 +20,8 @@ from auv_core.vehicle.underwater import Vehicle
 
 # The weights of surge, sway, heave, roll, pitch and yaw. When thrust runs short the vehicle is kept upright first, then
 # at its depth, and then on its track. The heading ranks above the track, because a hull that slews loses that too.
-_PRIORITIES = np.array([1.0, 1.0, 1.2, 1.3, 1.3, 2.2])
-_ALONG_TRACK_PRIORITY = 0.2  # in place of 1 when thrust runs short, so that speed is the first thing to go
+_PRIORITIES = np.array([1.0, 1.0, 1.15, 1.2, 1.2, 7.0])
+_ALONG_TRACK_PRIORITY = 0.45  # in place of 1 when thrust runs short, so that speed is the first thing to go
 
 # The weights that decide what is given up when the thrusters cannot give every wrench at any thrust. A vehicle that is
 # level gives up its heading, and then some tilt, which buoyancy resists. One that is tilting gives up force instead.

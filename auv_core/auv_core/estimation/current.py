@@ -17,16 +17,22 @@ _CURRENT, _LOG_DRAG, _BUOYANCY, _STATE_SIZE = slice(0, 3), 3, 4, 5
 
 # The standard deviation of each state at the start, and the square root of its process noise density.
 _CURRENT_SPREAD = 0.25  # V
-_CURRENT_DRIFT = 0.1  # V/T^0.5
+_CURRENT_DRIFT = 0.02  # V/T^0.5; a quicker current could explain any load, and the drag would not be learnt
+_CURRENT_JUMP = 0.3  # V/T^0.5, besides, while the load is a surprise
+_STEADY_JUMP = 0.5  # of that variance, at a steady velocity, where there is no drag to be learnt
+_SURPRISE = 2.0  # the normalised squared innovation from which it is one
 _VERTICAL_CURRENT = 0.5  # of those two; currents are mostly level
 _LOG_DRAG_SPREAD = 0.5
-_LOG_DRAG_DRIFT = 0.02  # 1/T^0.5
+_LOG_DRAG_DRIFT = 0.01  # 1/T^0.5
 _BUOYANCY_SPREAD = 0.015  # of the weight
 _BUOYANCY_DRIFT = 0.001  # of the weight, /T^0.5
 
-# The square root of the load's noise density, as a fraction of the surge mass times V/T^0.5.
-_LOAD_NOISE = 0.04
+# The square root of the load's noise density, as a fraction of the surge mass times V/T^0.5. Less biases k low.
+_LOAD_NOISE = 0.08
 _INERTIA_ERROR = 0.2  # T^0.5; times the inertial force, which is only as well known as the mass is
+
+_MANOEUVRE = 0.15  # V from the recent mean velocity; well above the noise
+_VELOCITY_MEMORY = 5.0  # T
 
 _MIN_DRAG, _MAX_DRAG = 0.08, 4.0
 _MAX_CURRENT = 3.0  # V; it only keeps the estimate finite when the odometry is absurd
@@ -45,6 +51,9 @@ class CurrentEstimator:
         drifts = [*(_CURRENT_DRIFT * shape), _LOG_DRAG_DRIFT, _BUOYANCY_DRIFT * vehicle.weight]
         self._initial_variance = np.square(spreads)
         self._Q = np.square(drifts) / vehicle.time_scale
+        self._Q_in_jump = np.square([*(_CURRENT_JUMP * shape), 0.0, 0.0]) / vehicle.time_scale
+        self._mean_velocity = np.zeros((count, 3))
+        self._surprise = np.zeros(count)  # the last innovation, squared and in units of its variance
         self.restart(np.ones(count, dtype=bool))
 
     @property
@@ -63,9 +72,13 @@ class CurrentEstimator:
         """The forces (N) and the velocity over the ground (m/s) are in the world frame, and are means over `dt`."""
         vehicle, x, P = self._vehicle, self._x, self._P
         speed_scale, time_scale = vehicle.speed_scale, vehicle.time_scale
+        self._mean_velocity += min(1.0, dt / (_VELOCITY_MEMORY * time_scale)) * (velocity - self._mean_velocity)
+        steady = np.linalg.norm(velocity - self._mean_velocity, axis=1) < _MANOEUVRE * speed_scale
         # A state that cannot be observed becomes no more uncertain than it was at the start.
+        jumping = np.maximum(np.clip(self._surprise / _SURPRISE - 1, 0.0, 1.0), steady * _STEADY_JUMP)
+        drift = self._Q + jumping[:, None] * self._Q_in_jump
         variances = np.einsum("nii->ni", P)
-        variances += np.clip(self._initial_variance - variances, 0.0, self._Q * dt)
+        variances += np.clip(self._initial_variance - variances, 0.0, drift * dt)
 
         v_r = ((velocity - self.current)[:, None] @ rotation)[:, 0]
         linear, quadratic = vehicle.linear_damping[:3], vehicle.quadratic_damping[:3]
@@ -86,11 +99,18 @@ class CurrentEstimator:
         inertia_noise = _INERTIA_ERROR**2 * time_scale * (inertial_force**2).sum(1)
         HP = H @ P
         S = HP @ H.swapaxes(1, 2) + ((load_noise + inertia_noise) / dt)[:, None, None] * np.eye(3)
-        gain = np.linalg.solve(S, HP)  # K, transposed
+        solved = np.linalg.solve(S, np.concatenate([HP, innovation[..., None]], axis=2))
+        gain = solved[..., :-1]  # K, transposed
+        self._surprise = (innovation * solved[..., -1]).sum(1)
         change = (innovation[:, None] @ gain)[:, 0]
+        # At a steady velocity, noise would walk k and the current off together. So k is then left as it is, and only
+        # its uncertainty is considered, as in a Schmidt filter.
+        change[steady, _LOG_DRAG] = 0.0
+        drag_variance = P[steady, _LOG_DRAG, _LOG_DRAG]
         largest = _MAX_CHANGE * speed_scale
         x += change * (largest / np.maximum(np.linalg.norm(change[:, _CURRENT], axis=1), largest))[:, None]
         P -= HP.swapaxes(1, 2) @ gain
+        P[steady, _LOG_DRAG, _LOG_DRAG] = drag_variance
         P[:] = (P + P.swapaxes(1, 2)) / 2
 
         x[:, _CURRENT] = np.clip(self.current, -_MAX_CURRENT * speed_scale, _MAX_CURRENT * speed_scale)

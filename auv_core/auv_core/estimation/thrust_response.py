@@ -28,7 +28,7 @@ _CORRELATION_TIME = 0.3  # T; model errors are not white, so only one sample in 
 _RATE_NOISE = 0.01  # rad/T; the least that a residual is taken to be, so that noiseless odometry is not overtrusted
 
 # What is believed before the first manoeuvre.
-USUAL_DELAY = 0.1  # s
+_USUAL_DELAY = 0.1  # s
 _DELAY_SPREAD = 0.1  # s, one standard deviation
 _GAIN_SPREAD = 0.4  # one standard deviation, about a gain of 1
 MIN_GAIN, MAX_GAIN = 0.75, 3.0  # a lower gain is a failed thruster, which must not raise the demands on the others
@@ -39,7 +39,7 @@ def twist_units(vehicle: Vehicle) -> Array:
     return np.repeat([vehicle.speed_scale, 1 / vehicle.time_scale], 3)
 
 
-def innovation_gain(frequency: Array, time_scale: float) -> Array:
+def innovation_gain(frequency: float, time_scale: float) -> complex:
     """The observer's frequency response, from an acceleration that it is not told of to its innovation."""
     s = 1j * frequency
     bandwidth = _BANDWIDTH / time_scale
@@ -58,7 +58,7 @@ class ThrustResponse:
 
         self._time_scale = vehicle.time_scale
         self.signatures = np.linalg.solve(vehicle.total_mass, vehicle.allocation).T  # thrusters x 6: M^-1 B, transposed
-        self._log_prior = -0.5 * ((DELAYS - USUAL_DELAY) / _DELAY_SPREAD) ** 2
+        self._log_prior = -0.5 * ((DELAYS - _USUAL_DELAY) / _DELAY_SPREAD) ** 2
         # One observer for each signal: the six of the twist, then each thruster at each delay.
         signals = 6 + len(DELAYS) * vehicle.thrusters
         self._integral = np.zeros((count, signals))

@@ -4,7 +4,7 @@ It has the equations of `state_filter`, with these changes:
 
     nu_r = nu - (R(q)^T c, 0)       takes the place of nu in the model, so drag and the Munk moment are the real ones
     u(t - delay)                    takes the place of u, and its torque is scaled by the gains g
-    k D                             takes the place of the drag on the translations
+    k D                             takes the place of the drag on the translations, where k is under 1
 
 `current` estimates c and k, and `thrust_response` the delay and g. The filter's output is the state at the time when a
 command sent now will act: it predicts over the delay, with the commands that are still on their way.
@@ -43,11 +43,15 @@ from auv_core.vehicle.underwater import Vehicle
 
 _CURRENT_PERIOD = 0.2  # T between updates of the current, which changes slowly
 _PERIOD_SMOOTHING = 0.1  # for each measurement, so that jitter does not reach the thrust
-_HORIZON = 0.85
-_BW_T = 1.0
-_BW_R = 1.0
-_JERK_R = 1.0
-_JERK_T = 1.0
+_HORIZON = 0.85  # of the delay; predicting over all of it gains little, and rings if the delay was overestimated
+_TRANSLATION_BANDWIDTH = 0.8  # of the state filter's; the model is better, so less noise need be let through
+_LOAD_MEMORY = 4.0  # T; it stays quick for a while, as the current takes time to be unlearnt
+_HEAVY_LOAD = 0.36  # of full thrust; the process noise is doubled under this load
+_PROMPT = 0.3  # T; with a longer delay, a quicker filter would make the loop ring
+_HEAVY_LOAD_EXPONENT = 6  # steep, so that ordinary flight lets no more noise through
+# The rotations are followed more quickly than the state filter does, as a tilt must be met before it has grown.
+_ROTATION_BANDWIDTH = 1.05
+_ROTATION_JERK = 1.5  # a further factor on the square root of the disturbance's noise density
 
 # Offsets in a row of what is learnt from.
 _UNPOWERED = 0  # the model's linear and angular acceleration with no thrust
@@ -80,16 +84,17 @@ class WaterFilter(StateFilter):
         self._evidence = np.zeros((count, _EVIDENCE_SIZE))
         self._evidence_integral = np.zeros((count, _EVIDENCE_SIZE))
         self._evidence_time = 0.0
+        self._recent_load = np.zeros((count, 1))  # its peak, as a fraction of full thrust
         self._unlearnt: tuple[Array, Array, float] | None = None  # the last update's measurement, thrust and time step
         self._adopt_water()
         self._adopt_response()
 
     def tune(self, bandwidth: float) -> None:
         super().tune(bandwidth)
-        self._translation_noise[2:] *= _BW_T**4
-        self._rotation_noise[2:] *= _BW_R**4
-        self._translation_noise[3] *= _JERK_T**2
-        self._rotation_noise[3] *= _JERK_R**2
+        self._translation_noise[2:] *= _TRANSLATION_BANDWIDTH**4
+        self._loaded_noise = np.tile(self._translation_noise, (len(self.estimate), 1))  # for each vehicle
+        _, _, q_a, q_j = self._rotation_noise
+        self._rotation_noise[2:] = _ROTATION_BANDWIDTH**4 * np.array([q_a, _ROTATION_JERK**2 * q_j])
 
     def restart(self, rows: Mask, measured: Array) -> None:
         self.forget(rows)
@@ -142,6 +147,7 @@ class WaterFilter(StateFilter):
                 velocity=mean[:, _WORLD_VELOCITY:_ROTATION_MATRIX],
                 dt=self._evidence_time,
             )
+            self._allow_for_load(mean[:, _LOAD:_INERTIAL_FORCE], self._evidence_time)
             self._evidence_integral[:] = 0.0
             self._evidence_time = 0.0
             self._adopt_water()
@@ -164,11 +170,19 @@ class WaterFilter(StateFilter):
             dt,
             self._models,
             self._allocation_columns,
-            self._translation_noise,
+            self._loaded_noise,
             self._rotation_noise,
             self._vehicle.scales,
-            _HORIZON,
         )
+
+    def _allow_for_load(self, load: Array, dt: float) -> None:
+        """A large load can change by much, as when a snag lets go, so the filter is then quicker."""
+        fraction = np.linalg.norm(load, axis=1, keepdims=True) / self._vehicle.authority[:2].max()
+        self._recent_load *= math.exp(-dt / (_LOAD_MEMORY * self._vehicle.time_scale))
+        np.clip(fraction, self._recent_load, 1.0, out=self._recent_load)
+        is_prompt = self.output[:, DELAY, None] < _PROMPT * self._vehicle.time_scale
+        factor = 1 + is_prompt * (self._recent_load / _HEAVY_LOAD) ** _HEAVY_LOAD_EXPONENT
+        self._loaded_noise[:, 2:] = factor * self._translation_noise[2:]
 
     def _adopt_response(self) -> None:
         self.output[:, TORQUE_GAIN : TORQUE_GAIN + 3] = self.response.gains
@@ -178,6 +192,12 @@ class WaterFilter(StateFilter):
         _change_water(
             self.output, self.estimate, self._memory, self._models, water.current, water.drag_factor, self._model
         )
+
+
+@jitable
+def modelled_drag(output: Row) -> float:
+    """The k in the model. A snag looks like a high drag, and a model that kept that would not see it end."""
+    return min(output[DRAG_FACTOR], 1.0)
 
 
 @jitable
@@ -199,15 +219,14 @@ def _update(
     dt: float,
     models: Rows,
     allocation_columns: Row,
-    translation_noise: Row,
+    translation_noises: Rows,
     rotation_noise: Row,
     scales: Row,
-    hz: float,
 ) -> None:
     _, speed_scale, time_scale = vec_at(scales, 0)
     for i in range(len(outputs)):
         output, estimate, memory, measured, model = outputs[i], estimates[i], memories[i], measurements[i], models[i]
-        current = vec_at(output, CURRENT)
+        current, translation_noise = vec_at(output, CURRENT), translation_noises[i]
         if state_filter.can_advance(memory, dt):
             force, torque = _scaled_wrench(allocation_columns, acting_thrusts[i], output)
             _note_evidence(evidence[i], estimate, model, current, force)
@@ -221,7 +240,7 @@ def _update(
 
         force, torque = _scaled_wrench(allocation_columns, pending_thrusts[i], output)
         p, q, v, w = state_filter.predict(
-            estimate, memory, model, force, torque, current, hz * output[DELAY], speed_scale, time_scale
+            estimate, memory, model, force, torque, current, _HORIZON * output[DELAY], speed_scale, time_scale
         )
         set_vec(output, POSITION, sub(p, vec_at(memory, JUMP_OFFSET)))
         set_quat(output, ATTITUDE, q)
@@ -264,7 +283,7 @@ def _change_water(
         set_vec(output, CURRENT, vec_at(currents[i], 0))
         output[DRAG_FACTOR] = drag_factors[i]
         for damping in (dynamics.LINEAR_DAMPING, dynamics.QUADRATIC_DAMPING):
-            set_vec(model, damping, scale(vec_at(nominal_model, damping), drag_factors[i]))
+            set_vec(model, damping, scale(vec_at(nominal_model, damping), modelled_drag(output)))
         new_drag = dynamics.damping(model, dynamics.TRANSLATION, sub(v, to_body(q, vec_at(output, CURRENT))))
 
         linear, angular = dynamics.matrix_times(model, dynamics.INVERSE_MASS, sub(new_drag, old_drag), ZERO)

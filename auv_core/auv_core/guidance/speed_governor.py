@@ -13,14 +13,15 @@ import math
 import numpy as np
 
 from auv_core.arrays import Array, Mask
-from auv_core.frames import dot, norm, quat_at, ramp, sub, tilt_of, vec_at
+from auv_core.frames import dot, norm, quat_at, ramp, sub, tilt_ahead, vec_at
 from auv_core.guidance.line_of_sight import FLAT_OUT
 from auv_core.guidance.reference import DEPTH_ONLY, END, SPEED
 from auv_core.kernel import Row, Rows, jitable, kernel
-from auv_core.state import ATTITUDE, CURRENT, DELAY, POSITION, TORQUE_GAIN
+from auv_core.state import ATTITUDE, CURRENT, DELAY, POSITION, RATE, TORQUE_GAIN
 from auv_core.vehicle.underwater import Vehicle
 
-_MAX_GROWTH = 1.4  # the tilt's growth rate times the delay; no PD loop can hold more than 1.4
+TILT_LOOK_AHEAD = 0.35  # T; a tilt that is growing quickly counts as what it will be this much later
+_MAX_GROWTH = 1.2  # the tilt's growth rate times the delay; no PD loop can hold more than 1.4
 _CUT_FROM = math.radians(15)  # above the tilt of ordinary flight in a changing current
 _CUT_TO = math.radians(32)  # by this tilt, only the least speed is left
 _RECOVERY = 0.25  # V/T at which the limit rises again
@@ -61,7 +62,8 @@ def _govern(references: Rows, limits: Row, estimates: Rows, dt: float, munk: Row
             limits[i] + _RECOVERY * speed_scale / time_scale * dt, _ground_speed(water_speed, estimate, reference)
         )
 
-        cut = ramp(tilt_of(quat_at(estimate, ATTITUDE)), _CUT_FROM, _CUT_TO)
+        tilt = tilt_ahead(quat_at(estimate, ATTITUDE), vec_at(estimate, RATE), TILT_LOOK_AHEAD * time_scale)
+        cut = ramp(tilt, _CUT_FROM, _CUT_TO)
         if cut > 0.0:
             limit = min(limit, (1.0 - cut) * min(reference[SPEED], speed_scale))
         limits[i] = min(max(limit, least_speed), FLAT_OUT * speed_scale)

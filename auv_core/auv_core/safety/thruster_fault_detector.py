@@ -5,6 +5,8 @@ a thruster, and `thruster_probe` tests it. One that was named is tested again no
 T is the vehicle's time scale.
 """
 
+import math
+
 import numpy as np
 
 from auv_core.arrays import Array, Mask
@@ -13,28 +15,41 @@ from auv_core.estimation.water_filter import WaterFilter
 from auv_core.faults import Fault
 from auv_core.safety.thruster_probe import ThrusterProbe, Verdict
 from auv_core.safety.thruster_suspicion import MEMORY, ThrusterSuspicion
-from auv_core.state import ANGULAR_DISTURBANCE, ESTIMATE_SIZE
+from auv_core.state import ATTITUDE, DISTURBANCE, ESTIMATE_SIZE
 from auv_core.vehicle.dynamics import ROTATION
 from auv_core.vehicle.underwater import Vehicle
 
-_REVIEW_PERIOD = 0.4  # T between looks at the suspicions; a shorter one costs processor time
-_STRONG_SUSPICION = 10.0  # above this ratio, the gentle part of the test would only lose time
-_THRESHOLD = 5.0  # the log-likelihood ratio that starts a test; lower finds a failure sooner, and tests more that work
+_REVIEW_PERIOD = 0.25  # T between looks at the suspicions; a shorter one costs processor time
+_CLEAR_LEAD = 4.0  # of the ratio, over every other thruster
+_OVERWHELMING_LEAD = 12.0  # the same, for a thruster without which an axis is lost
+_ALIKE = 0.6  # the cosine between two thrusters' effects, from which one can be mistaken for the other
+_OVERTAKE = 6.0  # the lead at which another thruster takes the place of one that is being driven alone
+_THRESHOLD = 4.5  # the log-likelihood ratio that starts a test; lower finds a failure sooner, and tests more that work
 # A dead thruster is soon driven to its limit, where its command no longer changes and nothing more can be seen. So a
 # thruster that works hard needs less to be tested, unless it has been lately.
-_HARD_WORK_BONUS = 6.0  # added to the ratio at full thrust
+_HARD_WORK_BONUS = 2.0  # added to the ratio at full thrust
+# Testing a spare thruster, one that the others can stand in for, costs little. So that needs less still.
+_SPARE_BONUS, _SPARE_HARD_WORK_BONUS = 0.8, 4.0
+# One that hardly turns the vehicle looks just like a current when it is dead, and is tested for hard work alone.
+_HARD_WORK = 0.4  # of its limit
 _WORK_SMOOTHING = 2.0  # T
 _PASS_CREDIT = 3.0  # after a pass, the ratio must rise by this much more before the next test
+_MAX_TEST_TILT = math.radians(20)  # well above what a test causes by itself
 _PASS_VALIDITY = 60.0  # s
 _RETEST_PERIOD = 20.0  # s after which a thruster that has failed is tested again
 # No thruster of a vehicle that is held or aground responds. So when one more than this fails, all are taken back.
 _MAX_FAILED = 2
 
-# A thruster with no response is stuck if the torque that it would give stays on, though it is no longer commanded.
-_STUCK_THRUST = 0.6  # of its limit; a weaker push cannot be told from the water's
-_STUCK_SMOOTHING = 4.0  # T
-_STUCK_ALIGNMENT = 0.9  # the cosine between the disturbance and that torque
+# A thruster with no response is stuck if the others keep having to cancel the very wrench that it would give.
+_STUCK_THRUST = 0.4  # of its limit; a weaker push cannot be told from the water's
+_STUCK_PUSH = 0.7  # of its limit, beyond its command, from which a thruster that is not spare looks stuck
+_STUCK_BONUS = 8.0  # added to the ratio, which sees little of a push that does not change
+_STUCK_AGREEMENT = 0.1  # the least of the torque's push that the force must show; the current takes up the rest
+_STUCK_SMOOTHING = 3.0  # T
+_STUCK_ALIGNMENT = 0.9  # the cosine between their wrench and its own
+_MAX_LEVERAGE = 0.95  # of a spare thruster; at 1, no mix of the others does what it does
 _TINY = 1e-12  # keeps a thruster with no lever arm from dividing by zero
+_LEVER_ARM = 0.15  # of the hull's length; a torque is divided by it. It is short, as drag can give any force
 
 
 class ThrusterFaultDetector:
@@ -52,11 +67,18 @@ class ThrusterFaultDetector:
         self._units = twist_units(vehicle)
         self._signatures = water_filter.response.signatures / self._units
         self._suspicion = ThrusterSuspicion(self._signatures, count)
+        # A spare thruster has a part in the null space of the allocation matrix: the others can stand in for it.
+        self._is_spare = np.diag(np.linalg.pinv(vehicle.allocation) @ vehicle.allocation) < _MAX_LEVERAGE
+        pushing, turning = np.linalg.norm(self._signatures.reshape(-1, 2, 3), axis=2).T
+        self._pushes_straight = pushing > turning
+        directions = self._signatures / np.linalg.norm(self._signatures, axis=1, keepdims=True)
+        self._are_alike = np.abs(directions @ directions.T) > _ALIKE
         self._since_review = 0.0  # T
+        self._looked_stuck = np.zeros(count, dtype=bool)  # the thruster that is being tested, when its test began
         self._credit = np.zeros(per_thruster)
         self._work = np.zeros(per_thruster)  # the thrust as a fraction of its limit, low-passed
         self._since_test = np.full(per_thruster, np.inf)  # s
-        self._lasting_torque = np.zeros((count, 3))  # rad/s^2
+        self._lasting_wrench = np.zeros((count, 6))  # of the thrusters that work, low-passed
 
     @property
     def failed(self) -> Mask:
@@ -71,9 +93,9 @@ class ThrusterFaultDetector:
 
     def idle(self) -> None:
         """Drop any test and the suspicions, as another controller's commands go out."""
-        self.probe.active[:] = False
-        self.probe.alone[:] = False
-        self._suspicion.clear(np.ones(len(self._rows), dtype=bool))
+        every_row = np.ones(len(self._rows), dtype=bool)
+        self.probe.stop(every_row)
+        self._suspicion.clear(every_row)
 
     def adopt(self, failed: Mask) -> None:
         """Take over the findings of another controller, or clear them."""
@@ -87,9 +109,9 @@ class ThrusterFaultDetector:
         z = response.twist_innovation / self._units
         u = response.thrust_innovation * ~self.unavailable
         phi = np.where(z == 0.0, 0.0, u @ self._signatures)  # an axis that was not measured has no innovation
-        self._suspicion.add(z, phi, u, ~self.probe.active, step)
+        self._suspicion.add(z, phi, u, ~self.probe.active | self.probe.alone, step)
         if self.probe.active.any():
-            self._conclude(self.probe.update(self._unexplained_thrust(z, phi), np.asarray(z.any(1)), dt))
+            self._conclude(self.probe.update(*self._shown_thrust(z, u), np.asarray(z.any(1)), dt))
 
         self._since_review += step
         if self._since_review >= _REVIEW_PERIOD:
@@ -97,12 +119,14 @@ class ThrusterFaultDetector:
             self._find_stuck(self._since_review)
             self._since_review = 0.0
 
-    def _unexplained_thrust(self, z: Array, phi: Array) -> Array:
-        """The thrust of each vehicle's tested thruster that best explains the residual, by weighted least squares."""
-        tested = (self._rows, self.probe.thruster)
+    def _shown_thrust(self, z: Array, u: Array) -> tuple[Array, Array]:
+        """The tested thruster's thrust that best explains the motion: with the others' part taken off, and as it is."""
+        others = np.arange(u.shape[1]) != self.probe.thruster[:, None]
+        phi = np.where(z == 0.0, 0.0, (u * others) @ self._signatures)
+        phi[:, ROTATION:] *= self._filter.response.gains
         signature = self._signatures[self.probe.thruster]
-        weights = signature / self._suspicion.variance[tested]
-        return (weights * (z - self._suspicion.gains[tested] * phi)).sum(1) / (weights * signature).sum(1)
+        projection = signature / (signature * signature).sum(1, keepdims=True)
+        return (projection * (z - phi)).sum(1), (projection * z).sum(1)
 
     def _start_tests(self, step: float) -> None:
         self._since_test += step * self._vehicle.time_scale
@@ -111,16 +135,57 @@ class ThrusterFaultDetector:
         self._work += min(1.0, step / _WORK_SMOOTHING) * (fraction - self._work)
         self._suspicion.fit()
 
+        if self.failed.any():
+            self._spare_the_rest()
         untested = self._since_test > _PASS_VALIDITY
-        urgency = self._suspicion.log_ratio - self._credit + untested * _HARD_WORK_BONUS * np.abs(self._work)
+        all_work = ~self.failed.any(1)  # otherwise a lasting push is explained, and no thruster is spare
+        spare = self._is_spare & all_work[:, None]
+        bonus = np.where(
+            spare, _SPARE_BONUS + _SPARE_HARD_WORK_BONUS * np.abs(self._work), _HARD_WORK_BONUS * np.abs(self._work)
+        )
+        urgency = self._suspicion.log_ratio - self._credit + untested * bonus
+        looks_stuck = self._looks_stuck() & all_work[:, None] & (untested | self._is_tilted()[:, None])
+        urgency += _STUCK_BONUS * looks_stuck
+        overworked = untested & self._pushes_straight & (np.abs(self._work) > _HARD_WORK)
+        urgency = np.where(overworked, np.maximum(urgency, _THRESHOLD), urgency)
         urgency = np.where(self.failed, (self._since_test > _RETEST_PERIOD) * _THRESHOLD, urgency)
-        starting = ~(self.probe.active | self.afloat) & (urgency.max(1) >= _THRESHOLD)
+        chosen = urgency.argmax(1)
+        # If the wrong one is being done without, the failed one is left with more work, and soon stands out.
+        tested = (self._rows, self.probe.thruster)
+        ratio = self._suspicion.log_ratio
+        overtaken = self.probe.alone & (ratio[self._rows, chosen] > np.maximum(ratio[tested], 0.0) + _OVERTAKE)
+        overtaken &= self._are_alike[self.probe.thruster, chosen]
+        overtaken &= ~self._looked_stuck  # the ratios only show the others at work against that
+        starting = (~self.probe.active | overtaken) & ~self.afloat & (urgency.max(1) >= _THRESHOLD)
         if starting.any():
-            chosen = urgency.argmax(1)
-            # A reversed thruster makes the loop run away, so one that looks so is taken out of it at once.
-            looks_reversed = self._suspicion.looks_reversed
-            alone = self.failed | looks_reversed | ~untested | (self._suspicion.log_ratio > _STRONG_SUSPICION)
-            self.probe.start(starting, chosen, alone[self._rows, chosen], looks_reversed[self._rows, chosen])
+            # Two thrusters opposite each other can look alike, and doing without the wrong one loses an axis. So the
+            # gentle part is skipped only for one that stands out.
+            runner_up, first = np.sort(np.column_stack([urgency, np.zeros(len(chosen))]), axis=1)[:, -2:].T
+            looks_reversed = self._suspicion.looks_reversed[self._rows, chosen]
+            lead = np.where(spare[self._rows, chosen] | looks_reversed, _CLEAR_LEAD, _OVERWHELMING_LEAD)
+            alone = self.failed[self._rows, chosen] | (first > runner_up + lead)
+            self._looked_stuck[starting] = looks_stuck[self._rows, chosen][starting]
+            self.probe.start(starting, chosen, alone)
+
+    def _spare_the_rest(self) -> None:
+        """A vehicle that has lost one thruster may capsize without a second, so a test that tilts it is broken off."""
+        at_risk = self.failed.any(1) & self._is_tilted()
+        self.probe.stop(at_risk & ~self.failed[self._rows, self.probe.thruster])
+        self._credit[at_risk] = np.maximum(self._suspicion.log_ratio[at_risk], 0.0) + _PASS_CREDIT
+
+    def _is_tilted(self) -> Mask:
+        x, y = self._filter.estimate[:, ATTITUDE : ATTITUDE + 2].T
+        return np.asarray(np.hypot(x, y) > math.sin(_MAX_TEST_TILT / 2))
+
+    def _looks_stuck(self) -> Mask:
+        """The thrusters whose push, added to what they are commanded, would be both halves of the disturbance."""
+        halves = (self._filter.estimate[:, DISTURBANCE:ESTIMATE_SIZE] / self._units).reshape(-1, 1, 2, 3)
+        signatures = self._signatures.reshape(-1, 2, 3)
+        along = (halves * signatures).sum(-1)
+        by_force, by_torque = np.moveaxis(along / ((signatures**2).sum(-1) + _TINY), -1, 0)  # N, as each half has it
+        aligned = by_torque * along[..., 1] > _STUCK_ALIGNMENT**2 * (halves[..., 1, :] ** 2).sum(-1)
+        strong = np.abs(by_torque) > np.where(self._is_spare, _STUCK_THRUST, _STUCK_PUSH) * self._vehicle.max_thrust
+        return np.asarray(aligned & strong & (by_force * by_torque > _STUCK_AGREEMENT * by_torque**2))
 
     def _conclude(self, verdicts: Array) -> None:
         for row in np.flatnonzero(verdicts != Verdict.PENDING):
@@ -135,20 +200,22 @@ class ThrusterFaultDetector:
                 # It explains what the others were suspected of, and it has been misleading the filter.
                 self._suspicion.clear(self._rows == row)
                 self._filter.forget(self._rows == row)
-                self._lasting_torque[row] = 0.0
+                self._lasting_wrench[row] = 0.0
                 dead = self.faults[row] == Fault.THRUSTER_DEAD
                 if dead.sum() > _MAX_FAILED:
                     self.faults[row, dead] = Fault.NONE
 
     def _find_stuck(self, step: float) -> None:
-        unresponsive = self.faults == Fault.THRUSTER_DEAD
+        unresponsive = self.failed
         if not unresponsive.any():
             return
-        disturbance = self._filter.estimate[:, ANGULAR_DISTURBANCE:ESTIMATE_SIZE]
-        self._lasting_torque += min(1.0, step / _STUCK_SMOOTHING) * (disturbance - self._lasting_torque)
-        turning = self._filter.response.signatures[:, ROTATION:]
-        size = np.linalg.norm(turning, axis=1) + _TINY
-        along = np.abs(self._lasting_torque @ turning.T) / size
-        aligned = along > _STUCK_ALIGNMENT * np.linalg.norm(self._lasting_torque, axis=1, keepdims=True)
-        strong = along / size > _STUCK_THRUST * self._vehicle.max_reverse
+        vehicle = self._vehicle
+        lever_arms = np.repeat([1.0, _LEVER_ARM * vehicle.length_scale], 3)
+        wrench = self._filter.acting_thrust @ vehicle.allocation.T / lever_arms
+        self._lasting_wrench += min(1.0, step / _STUCK_SMOOTHING) * (wrench - self._lasting_wrench)
+        columns = vehicle.allocation.T / lever_arms
+        size = np.linalg.norm(columns, axis=1)
+        along = np.abs(self._lasting_wrench @ columns.T) / size
+        aligned = along > _STUCK_ALIGNMENT * np.linalg.norm(self._lasting_wrench, axis=1, keepdims=True)
+        strong = along / size > _STUCK_THRUST * vehicle.max_reverse
         self.faults[unresponsive & aligned & strong] = Fault.THRUSTER_STUCK

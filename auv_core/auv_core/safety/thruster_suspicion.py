@@ -11,7 +11,6 @@ thruster is worth testing. V and T are the vehicle's speed and time scales.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,12 +24,6 @@ _GAIN_SPREAD = 0.3  # one standard deviation, about a gain of 1
 _MIN_GAIN, _MAX_GAIN = 0.5, 3.0
 
 _Z, _PHI, _U = slice(0, 6), slice(6, 12), slice(12, None)  # the columns of the sums
-
-
-class _Fit(NamedTuple):
-    log_likelihood: Array  # vehicles x thrusters
-    gains: Array  # vehicles x thrusters x axes
-    variance: Array  # of the residual, in the same shape
 
 
 class ThrusterSuspicion:
@@ -67,15 +60,12 @@ class ThrusterSuspicion:
             self._sums *= decay
             self._samples *= decay
             self._unsummed, self._unsummed_time = [], 0.0
-        works, dead, backwards = self._fit_gains(1.0), self._fit_gains(0.0), self._fit_gains(-1.0)
-        self.log_ratio = np.maximum(dead.log_likelihood, backwards.log_likelihood) - works.log_likelihood
-        self.looks_reversed = (backwards.log_likelihood > dead.log_likelihood) & (self.log_ratio > 0)
-        # The gain and the noise on each axis, under the likelier of "it works" and "it gives nothing".
-        looks_dead = (dead.log_likelihood > works.log_likelihood)[..., None]
-        self.gains = np.where(looks_dead, dead.gains, works.gains)
-        self.variance = np.where(looks_dead, dead.variance, works.variance)
+        works, dead, backwards = self._log_likelihood(1.0), self._log_likelihood(0.0), self._log_likelihood(-1.0)
+        self.log_ratio = np.maximum(dead, backwards) - works
+        self.looks_reversed = (backwards > dead) & (self.log_ratio > 0)
 
-    def _fit_gains(self, health: float) -> _Fit:
+    def _log_likelihood(self, health: float) -> Array:
+        """By vehicle and thruster, if that thruster has this h and the others work."""
         sums = self._sums
         squares = np.einsum("nii->ni", sums)
         z_z, phi_phi, u_u = squares[:, None, _Z], squares[:, None, _PHI], squares[:, _U, None]
@@ -90,4 +80,4 @@ class ThrusterSuspicion:
         prior = (z_z - 2 * z_x + x_x) / samples / _GAIN_SPREAD**2
         gains = np.clip((z_x + prior) / (x_x + prior), _MIN_GAIN, _MAX_GAIN)
         residual = z_z - 2 * gains * z_x + gains**2 * x_x + prior * (gains - 1) ** 2
-        return _Fit(-0.5 * (samples * np.log(residual)).sum(-1), gains, residual / samples)
+        return -0.5 * (samples * np.log(residual)).sum(-1)

@@ -11,6 +11,7 @@ from auv_core.control.loop import ControlLoop
 from auv_core.controller import Controller
 from auv_core.errors import InputError
 from auv_core.vehicle.underwater import Vehicle
+from auv_lab.evaluation.detection import DetectionTotals, detection_metrics
 from auv_sim import rng
 from auv_sim.closed_loop import ClosedLoop
 from auv_sim.physics.world import Simulator, World, check_plant
@@ -87,6 +88,7 @@ class UnderwaterTrial:
         closed_loop.restart(world.all_rows, world.sensors.measured)
 
         accumulator = EpisodeTotals(self.vehicle, count, world.dt)
+        detection = DetectionTotals(self.vehicle, failed=world.actuators.health == 0)
         scores = np.zeros((count, episodes.SCORE_SIZE))
         ending = np.zeros(count)
         while (running := ending == Ending.RUNNING).any():
@@ -94,8 +96,9 @@ class UnderwaterTrial:
             episodes.score(scores, world.state, reference, world.current, self.vehicle.scales)
             time = world.time
             accumulator.add(world, scores, closed_loop.thrust, running, settled=time[0] > protocol.duration / 2)
+            detection.add(closed_loop.thrust, closed_loop.loop.suspects, running, world.dt)
             ending = np.where(running, episodes.endings(protocol, world.state, scores, time), ending)
-        return accumulator.totals | {"ending": ending}
+        return accumulator.totals | (detection.totals if law.filtered else {}) | {"ending": ending}
 
     @staticmethod
     def per_episode(totals: dict[str, Array]) -> dict[str, Array]:
@@ -173,6 +176,8 @@ def summarise(totals: dict[str, Array]) -> dict[str, float | None]:
     metrics["saturation"] = float(totals["saturated"].sum() / steps)
     metrics["reversals_per_minute"] = float(totals["reversals"].sum() / minutes)
     metrics["max_tilt_deg"] = math.degrees(totals["tilt"].max())
+    metrics["p99_tilt_deg"] = math.degrees(np.percentile(totals["tilt"], 99))
+    metrics |= detection_metrics(totals)
     settled_steps = totals["settled"].sum()
     if settled_steps:
         metrics["station_rms"] = math.sqrt(totals["error_squared"].sum() / settled_steps)

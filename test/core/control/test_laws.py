@@ -13,7 +13,7 @@ from auv_core.guidance.reference import Leg
 from auv_core.state import ATTITUDE, POSITION, VELOCITY
 from auv_core.vehicle.loading import load_vehicle
 from auv_lab.evaluation.controllers import find_controller
-from support.closed_loop import CALM, Flight, world_of
+from support.closed_loop import CALM, Flight, tilt_deg, world_of
 
 REXROV = load_vehicle("rexrov2")
 BLUEROV = load_vehicle("bluerov2-heavy")
@@ -35,11 +35,6 @@ def new_law(law, vehicle, count=1):
 
 def new_flight(vehicle, law, count=1, plant=None, **conditions):
     return Flight(vehicle, new_law(law, vehicle, count), world_of(plant or vehicle, count, **conditions))
-
-
-def tilt_deg(states):
-    x, y = states[..., ATTITUDE], states[..., ATTITUDE + 1]
-    return np.degrees(2 * np.arcsin(np.hypot(x, y)))
 
 
 def numbers(limit, count):

@@ -19,6 +19,7 @@ _MOVED = 3.0  # clearances; a floating vehicle that is this much higher or lower
 # twice the last, which costs little energy if the reading is at fault.
 _PLAUSIBLE_ERROR = 0.5  # m below where it should float
 _FIRST_RETRY, _LONGEST_RETRY = 5.0, 60.0  # s
+_CHECK_PERIOD = 120.0  # s between tries after a stall at the surface, in case the reading has drifted since
 
 # With no depth it rises for a time that is sure to be enough, as the speed is then a guess too.
 _BLIND_FACTOR = 2.0  # on the time that the last good depth needs
@@ -62,7 +63,7 @@ class WayUp:
         speed = self._vehicle.cruise_speed
         self._blind_for += dt
         self._stall.reset()
-        was_up = self._resting_z is not None and math.isinf(self._retry_after)
+        was_up = self._resting_z is not None and self._retry_after > _LONGEST_RETRY
         if was_up or self._blind_for > _BLIND_FACTOR * max(0.0, last_good_depth) / speed + _BLIND_MARGIN:
             return Leg(position, position, depth_only=True, lift_only=True, no_depth=True)
         return Leg(position, self._above(position), speed, depth_only=True, no_depth=True)
@@ -80,8 +81,8 @@ class WayUp:
 
     def _begin_floating(self, z: float, to_go: float) -> None:
         if to_go < _PLAUSIBLE_ERROR:
-            self._retry_after = math.inf
-        elif abs(z - self._stalled_z) < self._moved and math.isfinite(self._retry_after):
+            self._retry_after = _CHECK_PERIOD
+        elif abs(z - self._stalled_z) < self._moved and self._retry_after <= _LONGEST_RETRY:
             self._retry_after = min(2 * self._retry_after, _LONGEST_RETRY)
         else:
             self._retry_after = _FIRST_RETRY

@@ -1,0 +1,129 @@
+"""Failed thrusters, in closed loop. Vehicle i of a batch has thruster i failed."""
+
+import numpy as np
+import pytest
+
+from auv_core.faults import Fault
+from auv_core.guidance.reference import Leg
+from auv_core.state import VELOCITY
+from auv_core.vehicle.loading import load_vehicle
+from auv_lab.evaluation.controllers import find_controller
+from auv_lab.evaluation.detection import DetectionTotals
+from support.closed_loop import Flight, noise_of, tilt_deg, world_of
+from support.files import HOVER, SMALL_AUV
+
+BLUEROV, SMALL = load_vehicle("bluerov2-heavy"), load_vehicle(SMALL_AUV)
+REXROV, HOVER_AUV = load_vehicle("rexrov2"), load_vehicle(HOVER)
+FLOWN = [(BLUEROV, "pid"), (BLUEROV, "sac"), (SMALL, "pid"), (HOVER_AUV, "pid"), (REXROV, "pid"), (REXROV, "sac")]
+IDS = [f"{vehicle.name}-{law}" for vehicle, law in FLOWN]
+
+
+def new_flight(vehicle, law="pid", count=None, **conditions):
+    count = count or vehicle.thrusters
+    world = world_of(vehicle, count, **(noise_of(vehicle, 0.5) | {"current_speed": 0} | conditions))
+    return Flight(vehicle, find_controller(law, vehicle)(count), world)
+
+
+def leg_for(vehicle):
+    """It runs ahead, sideways and down at once, so that every thruster has work to do."""
+    return Leg((0.0, 0.0, -20.0), (400.0, 300.0, -320.0), vehicle.cruise_speed, heading=0.0)
+
+
+def fly(flight, vehicle, seconds):
+    """The true states, and each thruster's fault code if it had one at any time."""
+    named = np.zeros(flight.loop.thrust.shape, dtype=int)
+
+    def note():
+        np.maximum(named, flight.loop.protection.detector.faults, out=named)
+
+    return flight.fly(leg_for(vehicle), seconds, note), named
+
+
+@pytest.mark.parametrize(("vehicle", "law"), FLOWN, ids=IDS)
+@pytest.mark.parametrize(("health", "code"), [(0.0, Fault.THRUSTER_DEAD), (-1.0, Fault.THRUSTER_REVERSED)])
+def test_each_failed_thruster_is_named_within_ten_seconds_of_use_and_no_other(vehicle, law, health, code):
+    flight, failed = new_flight(vehicle, law), np.eye(vehicle.thrusters, dtype=bool)
+    flight.world.actuators.health[failed] = health
+    detection, flying = DetectionTotals(vehicle, failed), np.ones(vehicle.thrusters, dtype=bool)
+
+    def note():
+        detection.add(flight.loop.thrust, flight.loop.suspects, flying, flight.world.dt)
+
+    first = leg_for(vehicle)
+    flight.fly(first, 12, note)
+    flight.fly(first._replace(heading=1.3), 12, note)  # for one that the first heading gave no work
+    assert detection.totals["unnamed"].max() <= 10 and not detection.totals["accused"].any()
+    np.testing.assert_array_equal(flight.loop.protection.detector.faults, code * failed)
+
+
+@pytest.mark.parametrize("law", ["pid", "sac"])
+@pytest.mark.parametrize("health", [0.0, -1.0])
+def test_a_thruster_that_fails_in_steady_flight_is_done_without(law, health):
+    flight, failed = new_flight(BLUEROV, law), np.eye(8, dtype=bool)
+    fly(flight, BLUEROV, 10)
+    flight.world.actuators.health[failed] = health
+    fly(flight, BLUEROV, 10)
+    np.testing.assert_array_equal(flight.loop.suspects, failed)
+    states, _ = fly(flight, BLUEROV, 8)
+    assert not flight.loop.thrust[failed].any()
+    assert tilt_deg(states[-50:]).max() < 20
+    assert max(leg_for(BLUEROV).distance_from(position) for position in states[-1, :, :3].tolist()) < 0.3
+
+
+@pytest.mark.parametrize("vehicle", [BLUEROV, SMALL], ids=["bluerov", "small"])
+@pytest.mark.parametrize("level", [0.7, -1.0, 1.0])
+def test_a_stuck_thruster_is_named_and_the_vehicle_can_come_up(vehicle, level):
+    flight, failed = new_flight(vehicle), np.eye(8, dtype=bool)
+    fly(flight, vehicle, 5)
+    flight.world.actuators.stuck[failed] = level
+    fly(flight, vehicle, 10)
+    assert flight.loop.suspects.sum() >= 7  # four thrusters give the same yaw, and it may test the other three first
+    _, named = fly(flight, vehicle, 5)
+    np.testing.assert_array_equal(flight.loop.suspects, failed)
+    assert (np.diag(named)[4:] == Fault.THRUSTER_STUCK).all()
+    states = flight.fly(Leg((0.0, 0.0, -40.0), (0.0, 0.0, 0.0), vehicle.cruise_speed, depth_only=True), 10)
+    assert (states[-1, :, 2] > states[-60, :, 2] + 0.3).all()
+    # To hold a vertical one at full thrust takes all of the opposite one, with nothing left to level by.
+    assert tilt_deg(states[-60:]).max() < (90 if abs(level) == 1 else 25)
+
+
+@pytest.mark.parametrize(("vehicle", "law"), FLOWN, ids=IDS)
+def test_currents_that_jump_and_a_wrong_model_accuse_no_thruster(vehicle, law):
+    conditions = {"current_speed": (0, 0.5 * vehicle.speed_scale), "current_azimuth": (-3.14, 3.14)}
+    model_errors = {"mass": (0.8, 1.3), "drag": (0.5, 1.5), "thrust": (0.7, 1.2), "delay": (0, 0.2)}
+    flight = new_flight(vehicle, law, 30, current_period=4, **conditions, **model_errors)
+    assert not fly(flight, vehicle, 15)[1].any()
+
+
+def test_a_thruster_that_works_again_is_taken_back():
+    flight = new_flight(BLUEROV)
+    flight.world.actuators.health[:] = 1 - np.eye(8)
+    fly(flight, BLUEROV, 10)
+    assert flight.loop.suspects.sum() == 8
+    flight.world.actuators.health[:] = 1.0
+    fly(flight, BLUEROV, 25)
+    assert not flight.loop.suspects.any()
+
+
+def test_a_vehicle_that_is_held_keeps_most_of_its_thrusters():
+    flight = new_flight(BLUEROV, count=2)
+    held, most_named = flight.world.state.copy(), 0
+    held[:, VELOCITY:] += 1e-3
+
+    def hold():
+        nonlocal most_named
+        flight.world.state[:] = flight.world.sensors.measured[:] = held
+        most_named = max(most_named, flight.loop.suspects.sum(1).max())
+
+    flight.fly(leg_for(BLUEROV), 30, hold)
+    assert most_named <= 2
+
+
+def test_a_controller_in_shadow_takes_over_the_findings_and_drops_them():
+    flight = new_flight(BLUEROV, count=1)
+    flight.loop.adopt_failures([5])
+    fly(flight, BLUEROV, 1)
+    assert flight.loop.thruster_faults() == {5: Fault.THRUSTER_DEAD} and flight.loop.thrust[0, 5] == 0
+    flight.loop.adopt_failures([])
+    fly(flight, BLUEROV, 0.2)
+    assert flight.loop.thruster_faults() == {} and flight.loop.thrust[0, 5] != 0
