@@ -12,7 +12,7 @@ from auv_core.settings import Settings, setting
 class Gains(Settings):
     """Each loop's output is an acceleration, and T is the vehicle's time scale, so one set suits any vehicle."""
 
-    kp: float = setting(1.05, "On the distance from the track, beyond what guidance asks.", "1/T^2", ge=0, le=20)
+    kp: float = setting(1.2, "On the distance from the track, beyond what guidance asks.", "1/T^2", ge=0, le=20)
     ki: float = setting(0.22, "On the integral of the velocity error.", "1/T^2", ge=0, le=10)
     kd: float = setting(1.15, "On the velocity error.", "1/T", gt=0, le=20)
     heading_kp: float = setting(2.3, "On the heading error.", "1/T^2", ge=0, le=50)
@@ -21,7 +21,7 @@ class Gains(Settings):
     level_kd: float = setting(2.7, "On the roll and pitch rates.", "1/T", ge=0, le=20)
     attitude_ki: float = setting(1.5, "On the integral of roll, pitch and the heading error.", "1/T^3", ge=0, le=20)
     feed_forward: float = setting(0.42, "The fraction of drag and current that is cancelled at once.", ge=0, le=1)
-    torque_feed_forward: float = setting(0.6, "The fraction of unexplained torque that is cancelled.", ge=0, le=1)
+    torque_feed_forward: float = setting(0.7, "The fraction of the water's torque that is cancelled.", ge=0, le=1)
 
 
 class SiGains(NamedTuple):

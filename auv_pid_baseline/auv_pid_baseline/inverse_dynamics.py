@@ -1,8 +1,10 @@
 """The model-based wrench: the force and torque that give the vehicle a desired acceleration.
 
-    tau = M nu_r' + C(nu_r) nu_r + (f + g_force(eta), -torque_feed_forward (M d)_torque)
+    force  = (M nu_r' + C(nu_r) nu_r + g(eta))_force + f
+    torque = (M nu_r')_torque + torque_feed_forward (C(nu_r) nu_r - M d)_torque
 
-nu_r is through the water, so the Munk moment in C is the real one.
+nu_r is through the water, so the Munk moment in C is the real one. Where the current is wrong, d takes up the
+difference, so the two are cancelled by the same fraction.
 f is the load feed-forward, which stands for the drag and the disturbance on the three translations. The restoring
 torque and the rotational damping are not cancelled, because they help to keep the vehicle level and steady.
 """
@@ -33,7 +35,7 @@ def model_based_wrench(
     coriolis_force, coriolis_torque = dynamics.coriolis(model, v, w)
     net_buoyancy, _ = dynamics.restoring(model, q, dynamics.FULLY_SUBMERGED)
     force = add(inertial_force, sub(add(coriolis_force, feed_forward), net_buoyancy))
-    torque = add_scaled(add(inertial_torque, coriolis_torque), disturbance_torque, -gains.torque_feed_forward)
+    torque = add_scaled(inertial_torque, sub(coriolis_torque, disturbance_torque), gains.torque_feed_forward)
     return force, torque
 
 

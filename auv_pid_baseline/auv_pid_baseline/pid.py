@@ -8,7 +8,7 @@ loop's delay. With v_r = v - R(q)^T c the velocity through the water, each decis
     feed_forward      f    = k D(v_r) v_r - M d on the translations, partly low-passed
     heading           e_psi
     attitude          w'   = PID on the tilt and on e_psi
-    inverse_dynamics  tau  = M nu_r' + C(nu_r) nu_r + f + the net weight, less a part of the disturbance's torque
+    inverse_dynamics  tau  = M nu_r' + C(nu_r) nu_r + f + the net weight, with only a part of the water's torque
     surfacing         what is left of tau when the vehicle has no position, has no depth, or is afloat
     allocation        u    = the thrust within limits that comes nearest to tau
 

@@ -26,6 +26,7 @@ def test_an_actor_that_gives_nan_leaves_no_file(rexrov, tmp_path):
     assert not (tmp_path / "policy.onnx").exists()
 
 
+@pytest.mark.slow
 def test_a_stable_baselines3_policy_under_vecnormalize_exports_and_flies(rexrov, tmp_path):
     from stable_baselines3 import SAC
     from stable_baselines3.common.env_util import make_vec_env

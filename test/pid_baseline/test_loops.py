@@ -94,7 +94,9 @@ def test_the_wrench_gives_the_model_the_desired_acceleration(model):
     v, w = (0.4, -0.2, 0.1), ZERO
     v_dot, w_dot = (0.1, 0.2, -0.3), (0.03, -0.02, 0.01)
     drag = dynamics.damping(model, dynamics.TRANSLATION, v)
-    force, torque = model_based_wrench(model, FACING_NORTH, v, w, v_dot, w_dot, drag, ZERO, GAINS)
+    force, torque = model_based_wrench(
+        model, FACING_NORTH, v, w, v_dot, w_dot, drag, ZERO, GAINS._replace(torque_feed_forward=1.0)
+    )
     linear, angular = dynamics.acceleration(model, FACING_NORTH, v, w, force, torque, dynamics.FULLY_SUBMERGED)
     assert linear == pytest.approx(v_dot)
     assert angular == pytest.approx(w_dot)

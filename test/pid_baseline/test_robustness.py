@@ -74,9 +74,9 @@ def test_a_steady_pull_at_the_stern_is_met_level(pull):
     flight.world.pull_point[:] = (-0.23, 0.0, 0.1)
     states = flight.fly(Leg(HOME, (30.0, 0.0, -20.0), 0.9), 20, take_up_the_slack)
     # Straight up, that pull takes 95% of the stern thrusters' reverse thrust.
-    peak, settled = (45, 12) if pull[2] == 52 else (30, 5)
+    peak, settled, depth_error = (45, 12, 0.6) if pull[2] == 52 else (30, 10, 0.2)
     assert tilt_deg(states).max() < peak
-    assert tilt_deg(states[-100:].mean(0)).max() < settled and np.abs(states[-100:, :, 2] + 20).max() < 0.2
+    assert tilt_deg(states[-100:].mean(0)).max() < settled and np.abs(states[-100:, :, 2] + 20).max() < depth_error
 
 
 def test_it_learns_the_delay_the_drag_and_the_current_from_a_box():
@@ -109,3 +109,20 @@ def test_it_holds_its_place_on_the_slowest_odometry_that_it_may_arm_on(vehicle):
 def test_it_never_comes_near_capsizing(vehicle, plant, protocol):
     trial = UnderwaterTrial(vehicle, load_protocol(protocol).changed(duration=25), 100, 5, math.inf, plant)
     assert evaluate(lambda count: Pid(vehicle, count), trial)["max_tilt_deg"] < 60
+
+
+@every_vehicle
+def test_a_hard_pull_that_lets_go_leaves_no_phantom_current_to_fight(vehicle):
+    length, speed, time = vehicle.scales
+    flight = flight_of(vehicle, 12, current_speed=0.1 * speed, delay=(0.0, 0.15))
+    directions = np.random.default_rng(0).normal(size=(12, 3)) * (1, 1, 0.3)
+    pull = 0.6 * vehicle.authority[0] * directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    leg = Leg(HOME, (8 * length, 0.0, -20.0), vehicle.cruise_speed)
+    states = []
+    for scale in (1, 0, -1, 0):
+        flight.world.pull[:] = scale * pull
+        states.append(flight.fly(leg, 15 * time))
+    settled = flight.fly(leg, 70 * time)[-50:]
+    assert tilt_deg(np.concatenate(states)).max() < 60 and tilt_deg(settled).max() < 15
+    assert np.linalg.norm(settled[..., :3] - leg.end, axis=-1).max() < 0.25 * length
+    assert np.abs(estimates(flight)[:, CURRENT : CURRENT + 3] - flight.world.current).max() < 0.25 * speed

@@ -21,6 +21,7 @@ _CURRENT_DRIFT = 0.02  # V/T^0.5; a quicker current could explain any load, and 
 _CURRENT_JUMP = 0.3  # V/T^0.5, besides, while the load is a surprise
 _STEADY_JUMP = 0.5  # of that variance, at a steady velocity, where there is no drag to be learnt
 _SURPRISE = 2.0  # the normalised squared innovation from which it is one
+_SHOCK = 8.0  # the same, from which the load has changed for some other cause than the drag
 _VERTICAL_CURRENT = 0.5  # of those two; currents are mostly level
 _LOG_DRAG_SPREAD = 0.5
 _LOG_DRAG_DRIFT = 0.01  # 1/T^0.5
@@ -34,8 +35,11 @@ _INERTIA_ERROR = 0.2  # T^0.5; times the inertial force, which is only as well k
 _MANOEUVRE = 0.15  # V from the recent mean velocity; well above the noise
 _VELOCITY_MEMORY = 5.0  # T
 
-_MIN_DRAG, _MAX_DRAG = 0.08, 4.0
-_MAX_CURRENT = 3.0  # V; it only keeps the estimate finite when the odometry is absurd
+# A tether or a snag is taken for a current. The model then sees a Munk moment that is not there, which grows as the
+# square of the speed through the water. These bounds keep it within what the thrusters can meet.
+_MIN_DRAG, _MAX_DRAG = 0.25, 4.0
+_MAX_WATER_SPEED = 1.1  # V
+_MAX_VERTICAL_CURRENT = 0.35  # V
 _MAX_CHANGE = 0.3  # V in one update, as the drag is far from linear
 _LEAST_SPEED = 0.1  # V; the drag's slope is taken at no less, or a vehicle at rest would see no current
 
@@ -105,14 +109,19 @@ class CurrentEstimator:
         change = (innovation[:, None] @ gain)[:, 0]
         # At a steady velocity, noise would walk k and the current off together. So k is then left as it is, and only
         # its uncertainty is considered, as in a Schmidt filter.
-        change[steady, _LOG_DRAG] = 0.0
-        drag_variance = P[steady, _LOG_DRAG, _LOG_DRAG]
+        drag_is_kept = steady | (self._surprise > _SHOCK)
+        change[drag_is_kept, _LOG_DRAG] = 0.0
+        drag_variance = P[drag_is_kept, _LOG_DRAG, _LOG_DRAG]
         largest = _MAX_CHANGE * speed_scale
         x += change * (largest / np.maximum(np.linalg.norm(change[:, _CURRENT], axis=1), largest))[:, None]
         P -= HP.swapaxes(1, 2) @ gain
-        P[steady, _LOG_DRAG, _LOG_DRAG] = drag_variance
+        P[drag_is_kept, _LOG_DRAG, _LOG_DRAG] = drag_variance
         P[:] = (P + P.swapaxes(1, 2)) / 2
 
-        x[:, _CURRENT] = np.clip(self.current, -_MAX_CURRENT * speed_scale, _MAX_CURRENT * speed_scale)
+        through_water = velocity - self.current
+        fastest = _MAX_WATER_SPEED * speed_scale
+        excess = 1 - fastest / np.maximum(np.linalg.norm(through_water, axis=1, keepdims=True), fastest)
+        x[:, _CURRENT] += excess * through_water
+        x[:, 2] = np.clip(x[:, 2], -_MAX_VERTICAL_CURRENT * speed_scale, _MAX_VERTICAL_CURRENT * speed_scale)
         x[self.at_surface, 2] = 0.0  # no water flows through the surface
         x[:, _LOG_DRAG] = np.clip(x[:, _LOG_DRAG], np.log(_MIN_DRAG), np.log(_MAX_DRAG))

@@ -138,13 +138,13 @@ class ThrusterFaultDetector:
         if self.failed.any():
             self._spare_the_rest()
         untested = self._since_test > _PASS_VALIDITY
-        all_work = ~self.failed.any(1)  # otherwise a lasting push is explained, and no thruster is spare
-        spare = self._is_spare & all_work[:, None]
+        all_work = ~self.failed.any(1, keepdims=True)  # otherwise a lasting push is explained, and no thruster is spare
+        spare = self._is_spare & all_work
         bonus = np.where(
             spare, _SPARE_BONUS + _SPARE_HARD_WORK_BONUS * np.abs(self._work), _HARD_WORK_BONUS * np.abs(self._work)
         )
         urgency = self._suspicion.log_ratio - self._credit + untested * bonus
-        looks_stuck = self._looks_stuck() & all_work[:, None] & (untested | self._is_tilted()[:, None])
+        looks_stuck = self._looks_stuck() & all_work & (untested | self._is_tilted()[:, None])
         urgency += _STUCK_BONUS * looks_stuck
         overworked = untested & self._pushes_straight & (np.abs(self._work) > _HARD_WORK)
         urgency = np.where(overworked, np.maximum(urgency, _THRESHOLD), urgency)

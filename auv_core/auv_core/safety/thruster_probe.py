@@ -119,7 +119,7 @@ class ThrusterProbe:
         cycles = self._phase // math.pi / 2
         due = (2 * cycles > half_cycles_before) & (cycles >= _FIRST_LOOK)
         verdicts = np.full(len(measured), Verdict.PENDING)
-        for row in np.flatnonzero(due):
+        for row in np.flatnonzero(due).tolist():
             verdicts[row] = self._judge(row, cycles[row], dt)
         self.stop(verdicts != Verdict.PENDING)
         return verdicts

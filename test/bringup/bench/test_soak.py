@@ -15,6 +15,7 @@ def only(*faults):
     return ["--hours", 0, "--faults", len(faults), *(word for fault in faults for word in ("--only", fault))]
 
 
+@pytest.mark.slow
 def test_a_short_soak_finds_nothing():
     faults = ["odometry corrupt", "emergency stop", "sac stops", "dvl lost", "abort in a strong current"]
     result = auv_json("bench", "soak", *only(*faults))

@@ -33,6 +33,7 @@ def test_with_no_arguments_it_flies_the_example_and_leaves_a_picture(tmp_path):
 
 
 @both_controllers
+@pytest.mark.slow
 def test_uuv_simulators_example_mission(tmp_path, controller):
     mission = sample("uuv_example_waypoints.yaml")
     summary = auv_json("fly", mission, "--controller", controller, "--out", tmp_path)
@@ -43,6 +44,7 @@ def test_uuv_simulators_example_mission(tmp_path, controller):
 
 
 @both_controllers
+@pytest.mark.slow
 @pytest.mark.parametrize("plant", ["bluerov2-heavy", "bluerov2-heavy-light"])
 def test_the_bluerov_flies_a_box_one_metre_deep_with_delay(tmp_path, controller, plant):
     options = ["--vehicle", "bluerov2-heavy", "--plant", plant, "--controller", controller, "--out", tmp_path, "--json"]
@@ -64,11 +66,12 @@ def test_a_vehicle_with_no_policy_flies_on_pid_and_paper_pid_flies_too(tmp_path)
     assert completed(auv_json("fly", mission, "--controller", "paper-pid", "--out", tmp_path), "paper-pid")
 
 
+@pytest.mark.slow
 def test_a_mission_that_cannot_be_finished_fails(tmp_path):
     mission = write(tmp_path, "m.csv", "x,y,depth\n30,0,20\n")
     done = auv("fly", mission, "--controller", "pid", "--current", "-3", "0", "0", "--out", tmp_path, "--json")
     assert done.returncode == 1 and json.loads(done.stdout)["reached"] == 0
-    assert "not getting to waypoint 1" in done.stderr
+    assert json.loads(done.stdout)["outcome"] == "off_track" and "off the leg" in done.stderr
 
 
 def test_a_mission_that_the_stack_gives_up_names_the_fault_and_is_flown_to_the_surface(tmp_path):

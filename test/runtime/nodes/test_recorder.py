@@ -36,7 +36,7 @@ def test_a_recording_is_standard_mcap_with_parameters_and_their_changes(composed
 
     write_report(tmp_path / "dive-2.mcap", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    for text in ("0.7 \N{RIGHTWARDS ARROW} 0.75", "sac is inactive; pid took over", " Wh", "&lt;script&gt;"):
+    for text in ("1.2 \N{RIGHTWARDS ARROW} 0.75", "sac is inactive; pid took over", " Wh", "&lt;script&gt;"):
         assert text in page
     assert "<script" not in page and not re.search(r"(src|href)=.http", page)
 

@@ -6,7 +6,7 @@ from collections import deque
 from auv_core.faults import Fault, FaultReport
 from auv_core.vehicle.base import VehicleBase
 
-SAMPLES_PER_TIME_SCALE = 4.0  # the fewest with which a controller keeps up with the vehicle
+SAMPLES_PER_TIME_SCALE = 3.7  # with 3, the PID no longer holds a BlueROV2 in its place
 
 _JITTER = 0.15  # of the period, by which odometry may be late without passing its timeout
 _INTERVALS = 9  # that are remembered; few, so that a rate that has recovered is soon believed

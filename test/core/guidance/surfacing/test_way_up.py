@@ -34,12 +34,14 @@ class Script:
         return legs
 
 
-def test_it_slows_near_the_surface_and_once_stalled_there_floats_for_good(bluerov):
+def test_it_slows_near_the_surface_and_once_stalled_there_floats_and_checks_only_now_and_then(bluerov):
     script = Script(bluerov)
     assert script.stay(9, DT)[0].speed == bluerov.cruise_speed
-    legs = script.stay(0.4, 300)
+    legs = script.stay(0.4, 120)
     assert 0.1 <= legs[0].speed <= 0.15 and not legs[20].lift_only
     assert all(leg.lift_only and leg.end[2] == pytest.approx(-0.5) for leg in legs[40:])
+    later = [leg.lift_only for leg in script.stay(0.4, 300)]
+    assert 0.95 < np.mean(later) < 1
 
 
 def test_a_stall_far_down_is_tried_again_ever_less_often_and_at_once_when_it_comes_free(bluerov):
