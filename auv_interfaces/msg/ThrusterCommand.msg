@@ -7,7 +7,7 @@ std_msgs/Header header
 float64[] thrust
 
 # The controller's name, "pulse", or why the thrust is zero: "disarmed", "emergency_stop",
-# "no_odometry", "no_controller" or "shutdown".
+# "no_odometry", "no_attitude", "no_controller", "surfacing_failed" or "shutdown".
 string source
 
 # Status.instance of the supervisor that sent it.
