@@ -18,8 +18,9 @@ import numpy as np
 from auv_core.arrays import Array, Mask
 from auv_core.vehicle.underwater import Vehicle
 
-# The weights of surge, sway, heave, roll, pitch and yaw. When thrust runs short the vehicle is kept upright first, then
-# at its depth, and then on its track. The heading ranks above the track, because a hull that slews loses that too.
+# The weights of surge, sway, heave, roll, pitch and yaw. When thrust runs short, tilt ranks above depth, and depth
+# above the track. Yaw weighs the most because it competes with surge for the same thrusters, and a hull that slews
+# loses its track too.
 _PRIORITIES = np.array([1.0, 1.0, 1.15, 1.2, 1.2, 7.0])
 _ALONG_TRACK_PRIORITY = 0.45  # in place of 1 when thrust runs short, so that speed is the first thing to go
 

@@ -13,7 +13,7 @@ from auv_core.estimation.water_filter import WaterFilter
 from auv_core.faults import Fault
 from auv_core.guidance.reference import LIFT_ONLY
 from auv_core.guidance.speed_governor import SpeedGovernor
-from auv_core.safety.thruster_fault_detector import ThrusterFaultDetector
+from auv_core.safety.thrusters.detector import ThrusterFaultDetector
 from auv_core.vehicle.base import VehicleBase
 from auv_core.vehicle.underwater import Vehicle
 
@@ -25,7 +25,7 @@ class ChoosesEstimator(Protocol):
     estimator_kind: EstimatorKind
 
 
-class _Protection:
+class Protection:
     """What keeps an underwater vehicle safe under any law."""
 
     def __init__(self, vehicle: Vehicle, count: int) -> None:
@@ -47,7 +47,7 @@ class ControlLoop:
         """
         self.thrust = np.zeros((count, vehicle.actuator_count))  # the answer to the last measurement
         self.decided = False  # whether the last measurement is one at which the law decides
-        self.protection = _Protection(vehicle, count) if protected and isinstance(vehicle, Vehicle) else None
+        self.protection = Protection(vehicle, count) if protected and isinstance(vehicle, Vehicle) else None
         self._vehicle = vehicle
         self._count = count
         self._law_thrust = self.thrust

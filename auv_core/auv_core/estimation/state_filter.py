@@ -9,8 +9,9 @@ Predict, from the thrust u that was really commanded:
     nu' = M^-1 (B u - C(nu) nu - D(nu) nu - g(eta)) + d
     d'  = 0
 
-Here nu is over the ground, so d takes up currents as well as ballast and weak thrusters. The linear disturbance is
-constant in the world frame, as a current or a buoyancy error is. The angular one is constant in the body frame.
+Here nu is over the ground (`water_filter` changes that), so d takes up currents as well as ballast and weak thrusters.
+The linear disturbance is constant in the world frame, as a current or a buoyancy error is. The angular one is constant
+in the body frame.
 
 Correct, with the Kalman gains of `auv_core.estimation.kalman`:
 

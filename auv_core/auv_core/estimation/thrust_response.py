@@ -52,7 +52,7 @@ class ThrustResponse:
     def __init__(self, vehicle: Vehicle, count: int) -> None:
         self.weights = np.zeros((count, len(DELAYS)))  # the probability of each delay
         self.gains = np.ones((count, 3))  # about the roll, pitch and yaw axes
-        # The latest innovations, and the observer's d, for the thruster fault detector.
+        # The latest innovations, for the thruster fault detector.
         self.twist_innovation = np.zeros((count, 6))
         self.thrust_innovation = np.zeros((count, vehicle.thrusters))  # N s, at the likely delay
 

@@ -24,6 +24,7 @@ import numpy as np
 
 from auv_core.arrays import Array, Mask
 from auv_core.estimation.thrust_response import innovation_gain, twist_units
+from auv_core.safety.thrusters.lock_in import LockIn
 from auv_core.vehicle.underwater import Vehicle
 
 # The period is the shortest at which the thruster can give the motion below, within these bounds.
@@ -39,7 +40,7 @@ _GENTLE = 0.6  # of the amplitude, while it rides on the law's command
 _FIRST_LOOK = 1.5  # a strong response passes this soon
 _GENTLE_CYCLES = 2.0  # the most, before the thruster is driven alone
 _MIN_CYCLES, _MAX_CYCLES = 2.0, 8.0  # before it is named, and before the test is given up
-_MIN_CYCLES_ALONE = 1.5
+_MIN_CYCLES_ALONE = 1.5  # of those; the law's own command can mask the wave until then
 _WEAKEST_GAIN = 0.45  # of a working thruster: two thirds of its thrust, on a vehicle half as heavy again as its file
 _FAILED_GAIN = 0.2  # under half of that
 _MAX_RAW_GAIN = 0.3  # of one that is called dead, in the motion as it is
@@ -78,8 +79,8 @@ class ThrusterProbe:
         self._total_cycles = np.zeros(count)  # over every wave of this test
         self._last_gain = np.zeros(count, dtype=complex)
         self._amplitude = np.zeros(count)  # N
-        self._lock_in = _LockIn(count)
-        self._raw_lock_in = _LockIn(count)
+        self._lock_in = LockIn(count)
+        self._raw_lock_in = LockIn(count)
 
     def start(self, rows: Mask, thrusters: Array, alone: Mask) -> None:
         """Each other argument has an entry for every vehicle. `alone` skips the gentle part."""
@@ -148,10 +149,9 @@ class ThrusterProbe:
             return Verdict.PENDING
 
         may_name = cycles >= max(_MIN_CYCLES, self._alone_from[row] + _MIN_CYCLES_ALONE)
-        # A jolt can pass for a wave once, but not for the same wave twice.
         # The law's answer brings the raw wave forward, so a reversed thruster's seems to lag.
         raw_is_forward = _RAW_PHASES[0] < cmath.phase(raw_gain) < _RAW_PHASES[1]
-        if abs(gain - previous_gain) < _STEADY * size:
+        if abs(gain - previous_gain) < _STEADY * size:  # a jolt can pass for a wave once, but not for the same twice
             if responds and phase < _WORKING_PHASE:
                 return Verdict.WORKS
             is_clear = size - _CONFIDENCE * error > _FAILED_GAIN / 2 and _MAX_RAW_GAIN < abs(raw_gain) < _RINGING_GAIN
@@ -169,7 +169,7 @@ class ThrusterProbe:
             self._begin_wave(row)
         return Verdict.PENDING
 
-    def _gain(self, lock_in: "_LockIn", row: int, frequency: float, dt: float) -> tuple[complex, float]:
+    def _gain(self, lock_in: LockIn, row: int, frequency: float, dt: float) -> tuple[complex, float]:
         """g, and its standard error."""
         lag = 1 + 1j * frequency * self._vehicle.time_constant[self.thruster[row]]
         delay = cmath.exp(-1j * frequency * (_DELAY + dt / 2))  # a command is held for one step
@@ -188,45 +188,3 @@ def _choose_waves(vehicle: Vehicle, strongest: Array) -> tuple[Array, Array]:
     periods = np.maximum(np.clip(periods, _SHORTEST_PERIOD * time_scale, _LONGEST_PERIOD * time_scale), _LEAST_PERIOD)
     frequencies = 2 * math.pi / periods
     return frequencies, np.minimum(_MOTION * frequencies / acceleration, strongest)
-
-
-class _LockIn:
-    """Fits a sine wave and a parabola to each vehicle's signal, by least squares. The parabola takes up slow motion."""
-
-    _TERMS = 5
-    _RECENT_SAMPLES = 8
-    _CALM = 0.35  # of the mean square
-    _LEAST_SPARE_SAMPLES = 5  # fewer would say too little of the noise
-
-    def __init__(self, count: int) -> None:
-        self._sums = np.zeros((count, self._TERMS + 1, self._TERMS + 1))  # of the products of the terms and the signal
-        self._recent_square = np.zeros(count)  # of the signal, low-passed
-
-    def clear(self, rows: Mask | int) -> None:
-        self._sums[rows] = 0.0
-        self._recent_square[rows] = 0.0
-
-    def add(self, signal: Array, amplitude: Array, phase: Array, rows: Mask) -> None:
-        amplitude, phase = amplitude[rows], phase[rows]
-        terms = np.column_stack(
-            [amplitude * np.cos(phase), amplitude * np.sin(phase), np.ones(len(phase)), phase, phase**2, signal[rows]]
-        )
-        self._sums[rows] += terms[:, :, None] * terms[:, None, :]
-        self._recent_square[rows] += (signal[rows] ** 2 - self._recent_square[rows]) / self._RECENT_SAMPLES
-
-    def has_calmed(self, row: int) -> bool:
-        """Whether the signal has of late been far smaller than it was before."""
-        sums = self._sums[row]
-        return bool(self._recent_square[row] * sums[2, 2] < self._CALM * sums[-1, -1])
-
-    def read(self, row: int) -> tuple[complex, float]:
-        """The wave's phasor for each unit of amplitude, and its standard error: infinite with too few samples."""
-        sums = self._sums[row]
-        normal_matrix, moments, signal_squared = sums[:-1, :-1], sums[:-1, -1], sums[-1, -1]
-        samples = normal_matrix[2, 2]
-        if samples < self._TERMS + self._LEAST_SPARE_SAMPLES:
-            return 0j, math.inf
-        inverse = np.linalg.pinv(normal_matrix, hermitian=True)
-        fit = inverse @ moments
-        noise = max(signal_squared - fit @ moments, 0.0) / (samples - self._TERMS)
-        return complex(fit[0], -fit[1]), math.sqrt(noise * (inverse[0, 0] + inverse[1, 1]) / 2)

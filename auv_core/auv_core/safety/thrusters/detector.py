@@ -1,7 +1,7 @@
 """Names a thruster that is dead, reversed or stuck.
 
-What can be seen passively is not enough to tell a failed thruster from the water. So `thruster_suspicion` only chooses
-a thruster, and `thruster_probe` tests it. One that was named is tested again now and then, as weed can come free.
+What can be seen passively is not enough to tell a failed thruster from the water. So `suspicion` only chooses
+a thruster, and `probe` tests it. One that was named is tested again now and then, as weed can come free.
 T is the vehicle's time scale.
 """
 
@@ -13,8 +13,9 @@ from auv_core.arrays import Array, Mask
 from auv_core.estimation.thrust_response import twist_units
 from auv_core.estimation.water_filter import WaterFilter
 from auv_core.faults import Fault
-from auv_core.safety.thruster_probe import ThrusterProbe, Verdict
-from auv_core.safety.thruster_suspicion import MEMORY, ThrusterSuspicion
+from auv_core.safety.thrusters.probe import ThrusterProbe, Verdict
+from auv_core.safety.thrusters.stuck import StuckSigns
+from auv_core.safety.thrusters.suspicion import MEMORY, ThrusterSuspicion
 from auv_core.state import ATTITUDE, DISTURBANCE, ESTIMATE_SIZE
 from auv_core.vehicle.dynamics import ROTATION
 from auv_core.vehicle.underwater import Vehicle
@@ -40,16 +41,8 @@ _RETEST_PERIOD = 20.0  # s after which a thruster that has failed is tested agai
 # No thruster of a vehicle that is held or aground responds. So when one more than this fails, all are taken back.
 _MAX_FAILED = 2
 
-# A thruster with no response is stuck if the others keep having to cancel the very wrench that it would give.
-_STUCK_THRUST = 0.4  # of its limit; a weaker push cannot be told from the water's
-_STUCK_PUSH = 0.7  # of its limit, beyond its command, from which a thruster that is not spare looks stuck
-_STUCK_BONUS = 8.0  # added to the ratio, which sees little of a push that does not change
-_STUCK_AGREEMENT = 0.1  # the least of the torque's push that the force must show; the current takes up the rest
-_STUCK_SMOOTHING = 3.0  # T
-_STUCK_ALIGNMENT = 0.9  # the cosine between their wrench and its own
+_STUCK_BONUS = 8.0  # added to the ratio of one that looks stuck, as the ratio sees little of a steady push
 _MAX_LEVERAGE = 0.95  # of a spare thruster; at 1, no mix of the others does what it does
-_TINY = 1e-12  # keeps a thruster with no lever arm from dividing by zero
-_LEVER_ARM = 0.15  # of the hull's length; a torque is divided by it. It is short, as drag can give any force
 
 
 class ThrusterFaultDetector:
@@ -78,7 +71,7 @@ class ThrusterFaultDetector:
         self._credit = np.zeros(per_thruster)
         self._work = np.zeros(per_thruster)  # the thrust as a fraction of its limit, low-passed
         self._since_test = np.full(per_thruster, np.inf)  # s
-        self._lasting_wrench = np.zeros((count, 6))  # of the thrusters that work, low-passed
+        self._stuck = StuckSigns(vehicle, self._signatures, self._is_spare, count)
 
     @property
     def failed(self) -> Mask:
@@ -116,7 +109,9 @@ class ThrusterFaultDetector:
         self._since_review += step
         if self._since_review >= _REVIEW_PERIOD:
             self._start_tests(self._since_review)
-            self._find_stuck(self._since_review)
+            if self.failed.any():
+                cancelled = self._stuck.is_being_cancelled(self._filter.acting_thrust, self._since_review)
+                self.faults[self.failed & cancelled] = Fault.THRUSTER_STUCK
             self._since_review = 0.0
 
     def _shown_thrust(self, z: Array, u: Array) -> tuple[Array, Array]:
@@ -129,6 +124,7 @@ class ThrusterFaultDetector:
         return (projection * (z - phi)).sum(1), (projection * z).sum(1)
 
     def _start_tests(self, step: float) -> None:
+        """Each thruster's urgency is its ratio, raised or lowered by what else is known. The most urgent is tested."""
         self._since_test += step * self._vehicle.time_scale
         self._credit *= max(0.0, 1 - step / MEMORY)
         fraction = self._vehicle.fraction(self._filter.acting_thrust)
@@ -144,7 +140,8 @@ class ThrusterFaultDetector:
             spare, _SPARE_BONUS + _SPARE_HARD_WORK_BONUS * np.abs(self._work), _HARD_WORK_BONUS * np.abs(self._work)
         )
         urgency = self._suspicion.log_ratio - self._credit + untested * bonus
-        looks_stuck = self._looks_stuck() & all_work & (untested | self._is_tilted()[:, None])
+        disturbance = self._filter.estimate[:, DISTURBANCE:ESTIMATE_SIZE] / self._units
+        looks_stuck = self._stuck.explains(disturbance) & all_work & (untested | self._is_tilted()[:, None])
         urgency += _STUCK_BONUS * looks_stuck
         overworked = untested & self._pushes_straight & (np.abs(self._work) > _HARD_WORK)
         urgency = np.where(overworked, np.maximum(urgency, _THRESHOLD), urgency)
@@ -177,18 +174,8 @@ class ThrusterFaultDetector:
         x, y = self._filter.estimate[:, ATTITUDE : ATTITUDE + 2].T
         return np.asarray(np.hypot(x, y) > math.sin(_MAX_TEST_TILT / 2))
 
-    def _looks_stuck(self) -> Mask:
-        """The thrusters whose push, added to what they are commanded, would be both halves of the disturbance."""
-        halves = (self._filter.estimate[:, DISTURBANCE:ESTIMATE_SIZE] / self._units).reshape(-1, 1, 2, 3)
-        signatures = self._signatures.reshape(-1, 2, 3)
-        along = (halves * signatures).sum(-1)
-        by_force, by_torque = np.moveaxis(along / ((signatures**2).sum(-1) + _TINY), -1, 0)  # N, as each half has it
-        aligned = by_torque * along[..., 1] > _STUCK_ALIGNMENT**2 * (halves[..., 1, :] ** 2).sum(-1)
-        strong = np.abs(by_torque) > np.where(self._is_spare, _STUCK_THRUST, _STUCK_PUSH) * self._vehicle.max_thrust
-        return np.asarray(aligned & strong & (by_force * by_torque > _STUCK_AGREEMENT * by_torque**2))
-
     def _conclude(self, verdicts: Array) -> None:
-        for row in np.flatnonzero(verdicts != Verdict.PENDING):
+        for row in np.flatnonzero(verdicts != Verdict.PENDING).tolist():
             tested = (row, self.probe.thruster[row])
             self._since_test[tested] = 0.0
             if verdicts[row] == Verdict.WORKS:
@@ -200,22 +187,7 @@ class ThrusterFaultDetector:
                 # It explains what the others were suspected of, and it has been misleading the filter.
                 self._suspicion.clear(self._rows == row)
                 self._filter.forget(self._rows == row)
-                self._lasting_wrench[row] = 0.0
+                self._stuck.restart(row)
                 dead = self.faults[row] == Fault.THRUSTER_DEAD
                 if dead.sum() > _MAX_FAILED:
                     self.faults[row, dead] = Fault.NONE
-
-    def _find_stuck(self, step: float) -> None:
-        unresponsive = self.failed
-        if not unresponsive.any():
-            return
-        vehicle = self._vehicle
-        lever_arms = np.repeat([1.0, _LEVER_ARM * vehicle.length_scale], 3)
-        wrench = self._filter.acting_thrust @ vehicle.allocation.T / lever_arms
-        self._lasting_wrench += min(1.0, step / _STUCK_SMOOTHING) * (wrench - self._lasting_wrench)
-        columns = vehicle.allocation.T / lever_arms
-        size = np.linalg.norm(columns, axis=1)
-        along = np.abs(self._lasting_wrench @ columns.T) / size
-        aligned = along > _STUCK_ALIGNMENT * np.linalg.norm(self._lasting_wrench, axis=1, keepdims=True)
-        strong = along / size > _STUCK_THRUST * vehicle.max_reverse
-        self.faults[unresponsive & aligned & strong] = Fault.THRUSTER_STUCK

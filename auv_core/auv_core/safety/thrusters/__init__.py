@@ -1,0 +1,1 @@
+"""Finding a thruster that has failed."""

@@ -1,0 +1,46 @@
+"""The signs of a thruster that runs whatever it is told. T is the vehicle's time scale."""
+
+import numpy as np
+
+from auv_core.arrays import Array, Mask
+from auv_core.vehicle.underwater import Vehicle
+
+_LEAST_THRUST = 0.4  # of its limit; a weaker push cannot be told from the water's
+_LEAST_PUSH_IF_NEEDED = 0.7  # the same, to suspect a thruster that is not spare, whose test costs more
+_ALIGNMENT = 0.9  # the cosine between a wrench and the thruster's own
+_AGREEMENT = 0.1  # the least of the torque's push that the force must show; the current takes up the rest
+_SMOOTHING = 3.0  # T
+_LEVER_ARM = 0.15  # of the hull's length; a torque is divided by it. It is short, as drag can give any force
+_TINY = 1e-12  # keeps a thruster with no lever arm from dividing by zero
+
+
+class StuckSigns:
+    """Each result is by vehicle and thruster. `signatures` has each thruster's acceleration for one newton."""
+
+    def __init__(self, vehicle: Vehicle, signatures: Array, is_spare: Mask, count: int) -> None:
+        self._vehicle = vehicle
+        self._halves = signatures.reshape(-1, 2, 3)  # the linear and the angular
+        self._least_push = np.where(is_spare, _LEAST_THRUST, _LEAST_PUSH_IF_NEEDED) * vehicle.max_thrust
+        lever_arms = np.repeat([1.0, _LEVER_ARM * vehicle.length_scale], 3)
+        self._columns = vehicle.allocation.T / lever_arms
+        self._lasting_wrench = np.zeros((count, 6))  # of the thrusters that work, low-passed
+
+    def explains(self, disturbance: Array) -> Mask:
+        """Before a test: whether a push beyond its command would give both halves of the disturbance."""
+        halves = disturbance.reshape(-1, 1, 2, 3)
+        along = (halves * self._halves).sum(-1)
+        by_force, by_torque = np.moveaxis(along / ((self._halves**2).sum(-1) + _TINY), -1, 0)  # N, as each has it
+        aligned = by_torque * along[..., 1] > _ALIGNMENT**2 * (halves[..., 1, :] ** 2).sum(-1)
+        strong = np.abs(by_torque) > self._least_push
+        return np.asarray(aligned & strong & (by_force * by_torque > _AGREEMENT * by_torque**2))
+
+    def restart(self, row: int) -> None:
+        self._lasting_wrench[row] = 0.0
+
+    def is_being_cancelled(self, thrust: Array, step: float) -> Mask:
+        """Once it is off: whether the others, giving `thrust` for `step` T, keep cancelling its wrench."""
+        self._lasting_wrench += min(1.0, step / _SMOOTHING) * (thrust @ self._columns - self._lasting_wrench)
+        size = np.linalg.norm(self._columns, axis=1)
+        along = np.abs(self._lasting_wrench @ self._columns.T) / size
+        aligned = along > _ALIGNMENT * np.linalg.norm(self._lasting_wrench, axis=1, keepdims=True)
+        return np.asarray(aligned & (along / size > _LEAST_THRUST * self._vehicle.max_reverse))
