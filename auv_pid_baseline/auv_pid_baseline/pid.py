@@ -15,6 +15,7 @@ loop's delay. With v_r = v - R(q)^T c the velocity through the water, each decis
 The module of each name gives its equations in full, in the notation of `auv_core.vehicle.dynamics`.
 """
 
+import math
 from collections.abc import Collection
 
 import numpy as np
@@ -73,6 +74,7 @@ class Pid:
     period = 0.0
     filtered = True
     estimator_kind: EstimatorKind = "water"
+    usual_tilt = math.radians(15)
 
     def __init__(self, vehicle: Vehicle, count: int = 1, gains: Gains | None = None) -> None:
         self.wrench = np.zeros((count, 6))

@@ -12,7 +12,7 @@ from auv_core.estimation.state_filter import StateFilter
 from auv_core.estimation.water_filter import WaterFilter
 from auv_core.faults import Fault
 from auv_core.guidance.reference import LIFT_ONLY
-from auv_core.guidance.speed_governor import SpeedGovernor
+from auv_core.guidance.speed_governor import USUAL_TILT, SpeedGovernor
 from auv_core.safety.thrusters.detector import ThrusterFaultDetector
 from auv_core.vehicle.base import VehicleBase
 from auv_core.vehicle.underwater import Vehicle
@@ -23,6 +23,13 @@ class ChoosesEstimator(Protocol):
     """A law that names the estimator whose rows it reads. Any other gets the state filter's, or the measurement."""
 
     estimator_kind: EstimatorKind
+
+
+@runtime_checkable
+class FliesLevel(Protocol):
+    """A law that tilts less in ordinary flight than a policy does, so that its speed can be cut sooner."""
+
+    usual_tilt: float  # rad
 
 
 class Protection:
@@ -74,6 +81,8 @@ class ControlLoop:
     def law(self, law: Controller) -> None:
         self._law = law
         self._fault_tolerant_law = law if isinstance(law, FaultTolerant) else None
+        if self.protection:
+            self.protection.governor.usual_tilt = law.usual_tilt if isinstance(law, FliesLevel) else USUAL_TILT
         default_kind: EstimatorKind | None = "filtered" if law.filtered else None
         kind = law.estimator_kind if isinstance(law, ChoosesEstimator) else default_kind
         if kind != self._kind:

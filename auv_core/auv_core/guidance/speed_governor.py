@@ -22,8 +22,9 @@ from auv_core.vehicle.underwater import Vehicle
 
 TILT_LOOK_AHEAD = 0.35  # T; a tilt that is growing quickly counts as what it will be this much later
 _MAX_GROWTH = 1.2  # the tilt's growth rate times the delay; no PD loop can hold more than 1.4
-_CUT_FROM = math.radians(15)  # above the tilt of ordinary flight in a changing current
-_CUT_TO = math.radians(32)  # by this tilt, only the least speed is left
+# The cut begins above the tilt of ordinary flight. This suits a policy, which leans into its work.
+USUAL_TILT = math.radians(32)
+_CUT_RANGE = math.radians(17)  # by this much more, only the least speed is left
 _RECOVERY = 0.25  # V/T at which the limit rises again
 _LEAST_SPEED = 0.15  # V; the vehicle always keeps going, so that a lasting heel does not strand it
 _TINY = 1e-9  # keeps a hull with no Munk moment, or a vehicle at its goal, from dividing by zero
@@ -33,6 +34,7 @@ class SpeedGovernor:
     """For `count` vehicles. `limit` is the latest limit of each, in m/s over the ground."""
 
     def __init__(self, vehicle: Vehicle, count: int = 1) -> None:
+        self.usual_tilt = USUAL_TILT  # rad
         self._scales = vehicle.scales
         self._top_speed = FLAT_OUT * vehicle.speed_scale
         self.limit = np.full(count, self._top_speed)
@@ -45,12 +47,14 @@ class SpeedGovernor:
     def govern(self, reference: Array, estimate: Array, dt: float) -> Array:
         """A copy of the reference rows with their speeds limited. `estimate` has the water filter's rows."""
         governed = reference.copy()
-        _govern(governed, self.limit, estimate, dt, self._munk, self._scales)
+        _govern(governed, self.limit, estimate, dt, self.usual_tilt, self._munk, self._scales)
         return governed
 
 
 @kernel(outputs=2)
-def _govern(references: Rows, limits: Row, estimates: Rows, dt: float, munk: Row, scales: Row) -> None:
+def _govern(
+    references: Rows, limits: Row, estimates: Rows, dt: float, usual_tilt: float, munk: Row, scales: Row
+) -> None:
     _, speed_scale, time_scale = vec_at(scales, 0)
     least_speed = _LEAST_SPEED * speed_scale
     for i in range(len(references)):
@@ -63,7 +67,7 @@ def _govern(references: Rows, limits: Row, estimates: Rows, dt: float, munk: Row
         )
 
         tilt = tilt_ahead(quat_at(estimate, ATTITUDE), vec_at(estimate, RATE), TILT_LOOK_AHEAD * time_scale)
-        cut = ramp(tilt, _CUT_FROM, _CUT_TO)
+        cut = ramp(tilt, usual_tilt, usual_tilt + _CUT_RANGE)
         if cut > 0.0:
             limit = min(limit, (1.0 - cut) * min(reference[SPEED], speed_scale))
         limits[i] = min(max(limit, least_speed), FLAT_OUT * speed_scale)
