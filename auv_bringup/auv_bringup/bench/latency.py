@@ -91,7 +91,9 @@ def measure(vehicle: str, ticks: int) -> dict[str, Any]:
     relay_namespace = f"/{private_namespace()}/relay"
     with ExitStack() as cleanup:
         state_folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="auv"))
-        stack = Stack(vehicle, SAC.name, "none", {"arm": True, "state_folder": state_folder, "simulated": True})
+        # The feeder does not move as it is told, for which the policy would be handed over.
+        settings = {"arm": True, "state_folder": state_folder, "simulated": True, "watch_conduct": False}
+        stack = Stack(vehicle, SAC.name, "none", settings)
         arguments = stack.arguments(_namespace_arguments(stack_namespace))
         nodes = {name: cleanup.enter_context(_process("auv_bringup", "node", name, *arguments)) for name in stack.nodes}
         for hop in relay.HOPS:
