@@ -24,7 +24,7 @@ class GuidedFlight:
         self.selectors = [ReferenceSelector(vehicle) for _ in range(count)]
         self.loop = ControlLoop(vehicle, law or Pid(vehicle, count), count)
         self.closed_loop = ClosedLoop(self.loop, self._advance, world.dt)
-        self.closed_loop.restart(world.all_rows, self._reading())
+        self.closed_loop.restart(world.all_rows, self.reading())
         self.legs = []
         self.time = 0.0
         self.max_tilt_deg = 0.0  # of any vehicle, from the truth
@@ -56,9 +56,9 @@ class GuidedFlight:
 
     def _advance(self, thrust):
         self.world.step(thrust)
-        return self._reading()
+        return self.reading()
 
-    def _reading(self):
+    def reading(self):
         measured = self.world.sensors.measured.copy()
         measured[:, 2] -= self.too_deep
         return measured

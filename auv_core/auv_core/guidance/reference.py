@@ -28,7 +28,7 @@ class Leg(NamedTuple):
     depth_only: bool = False  # the horizontal position is not to be trusted, or does not matter
     # These two come only with `depth_only`.
     lift_only: bool = False  # floating: never push down, leave the heading free, and level only a large tilt
-    no_depth: bool = False  # the depth is not to be trusted either: rise at about `speed`, in open loop
+    no_depth: bool = False  # the depth is not to be trusted either: rise at about `speed`, and never push down
 
     @classmethod
     def hold(cls, position: Vec, heading: float, speed: float) -> "Leg":

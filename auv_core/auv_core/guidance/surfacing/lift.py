@@ -6,6 +6,9 @@ from auv_core import frames
 from auv_core.arrays import Array
 from auv_core.vehicle.underwater import Vehicle
 
+# Of the weight. Where nothing tells whether it is rising, the vehicle is taken to be this much heavier than its file.
+WEIGHT_MARGIN = 0.03
+
 _SMOOTHING_TIME = 0.5  # s; takes out the controller's answer to sensor noise
 # Staying this far under keeps noise in the depth from lifting the hull again.
 _CLEARANCE = 0.1  # hull lengths, and at least the next

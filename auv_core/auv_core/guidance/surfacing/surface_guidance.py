@@ -24,6 +24,7 @@ class SurfaceGuidance:
         self._way_up: WayUp | None = None
         self._supervisor = SupervisorState()
         self._position = frames.ZERO
+        self._yaw = 0.0
         self._stamp: float | None = None
         self._dt = 0.0
         self._last_good_depth = vehicle.max_depth  # the worst case, for a controller that never saw a good one
@@ -32,8 +33,10 @@ class SurfaceGuidance:
         self._dt = 0.0 if self._stamp is None else min(max(stamp - self._stamp, 0.0), _MAX_STEP)
         self._stamp = stamp
         self._position = frames.vec_at(estimate, POSITION)
+        attitude = frames.quat_at(estimate, ATTITUDE)
+        self._yaw = frames.yaw_of(attitude)
         if applied is not None:
-            self._lift.update(frames.quat_at(estimate, ATTITUDE), applied, self._dt)
+            self._lift.update(attitude, applied, self._dt)
         if supervisor.armed and not supervisor.depth_lost:
             self._last_good_depth = supervisor.surface_z - self._position[2]
         if supervisor.arming != self._supervisor.arming or not supervisor.armed:
@@ -49,11 +52,11 @@ class SurfaceGuidance:
 
     def way_up(self) -> Leg:
         if self._way_up is None:
-            self._way_up = WayUp(self._vehicle, self._lift)
+            self._way_up = WayUp(self._vehicle, self._lift, self._yaw)
             self._ceiling.reset()
         if self._supervisor.depth_lost:
             return self._way_up.blind_leg(self._position, self._last_good_depth, self._dt)
-        return self._way_up.leg(self._position, self._supervisor.surface_z, self._dt)
+        return self._way_up.leg(self._position, self._yaw, self._supervisor.surface_z, self._dt)
 
     def under_ceiling(self, leg: Leg) -> Leg:
         self._way_up = None

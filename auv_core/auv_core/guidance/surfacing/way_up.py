@@ -14,6 +14,11 @@ from auv_core.vehicle.underwater import Vehicle
 
 _AIM_ABOVE = 5.0  # V T; so far ahead that guidance never brakes for the end of the leg
 _MOVED = 3.0  # clearances; a floating vehicle that is this much higher or lower than it was left is not at the surface
+_BOBBING_TIME = 1.0  # s over which the height is averaged, so that the surface is not placed by one bob
+
+# A float's speed bounds its lift. So it starts low, and is raised each time that the vehicle sinks all the same.
+_FIRST_FLOATING_SPEED = 0.125  # of the cruise speed
+_FLOATING_SPEED_FACTOR = 3.0  # the second time then reaches the cruise speed
 
 # A stall that the reading puts deeper than this may be a snag, ice or a down-current, so it tries again. Each wait is
 # twice the last, which costs little energy if the reading is at fault.
@@ -27,35 +32,42 @@ _BLIND_MARGIN = 15.0  # s; for the drift of the reading before it was declared l
 
 
 class WayUp:
-    """One ascent. `lift` is kept up to date by the caller."""
+    """One ascent. `lift` is kept up to date by the caller. It rises on the `heading` (rad) that it starts with."""
 
-    def __init__(self, vehicle: Vehicle, lift: Lift) -> None:
+    def __init__(self, vehicle: Vehicle, lift: Lift, heading: float) -> None:
         self._vehicle = vehicle
         self._lift = lift
+        self._heading = heading
+        self._floating_speed = _FIRST_FLOATING_SPEED * vehicle.cruise_speed
         self._moved = _MOVED * lift.clearance  # m
         self._stall = StallDetector(vehicle)
+        self._mean_z: float | None = None
         self._stalled_z = -math.inf  # where it last stalled
         self._resting_z: float | None = None  # while it floats
         self._floated_for = 0.0  # s
         self._retry_after = math.inf  # s of floating
         self._blind_for = 0.0  # s
 
-    def leg(self, position: Vec, surface_z: float, dt: float) -> Leg:
+    def leg(self, position: Vec, yaw: float, surface_z: float, dt: float) -> Leg:
         x, y, z = position
         to_go = surface_z - self._vehicle.floating_depth - z
         self._blind_for = 0.0
         if self._resting_z is not None:
             self._floated_for += dt
-            has_moved = not self._resting_z - self._moved < z < self._stalled_z + self._moved
-            if has_moved or self._floated_for > self._retry_after:
+            self._heading = yaw  # afloat, it turns as the water likes
+            has_sunk = z <= self._resting_z - self._moved
+            if has_sunk:
+                self._floating_speed = min(_FLOATING_SPEED_FACTOR * self._floating_speed, self._vehicle.cruise_speed)
+            if has_sunk or z >= self._stalled_z + self._moved or self._floated_for > self._retry_after:
                 self._resting_z = None
                 self._stall.reset()
         speed = self._speed(to_go)
+        mean_z = self._average(z, dt)
         if self._resting_z is None and self._stall.update(z, speed, dt):
-            self._begin_floating(z, to_go)
+            self._begin_floating(mean_z, to_go)
         if self._resting_z is None:
-            return Leg(position, self._above(position), speed, depth_only=True)
-        hold = Leg.hold((x, y, self._resting_z), math.nan, self._vehicle.cruise_speed)
+            return Leg(position, self._above(position), speed, heading=self._heading, depth_only=True)
+        hold = Leg.hold((x, y, self._resting_z), math.nan, self._floating_speed)
         return hold._replace(depth_only=True, lift_only=True)
 
     def blind_leg(self, position: Vec, last_good_depth: float, dt: float) -> Leg:
@@ -66,7 +78,14 @@ class WayUp:
         was_up = self._resting_z is not None and self._retry_after > _LONGEST_RETRY
         if was_up or self._blind_for > _BLIND_FACTOR * max(0.0, last_good_depth) / speed + _BLIND_MARGIN:
             return Leg(position, position, depth_only=True, lift_only=True, no_depth=True)
-        return Leg(position, self._above(position), speed, depth_only=True, no_depth=True)
+        return Leg(position, self._above(position), speed, heading=self._heading, depth_only=True, no_depth=True)
+
+    def _average(self, z: float, dt: float) -> float:
+        """The height without the bobbing. It starts afresh after a change that is too large to be that."""
+        if self._mean_z is None or abs(z - self._mean_z) > self._moved:
+            self._mean_z = z
+        self._mean_z += (z - self._mean_z) * dt / (_BOBBING_TIME + dt)
+        return self._mean_z
 
     def _above(self, position: Vec) -> Vec:
         x, y, z = position
