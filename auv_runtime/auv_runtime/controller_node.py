@@ -158,6 +158,8 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
             **water_diagnostics(self.loop),
             **self.extra_diagnostics(),
         }
+        if self._monitors and self._monitors.wobble:
+            values["wobble"] = self._monitors.wobble.text
         if self._command.fault_code != Fault.NONE:
             return Health(WARN, self._command.fault, values)
         if self._gate.refusal and compute.rate == 0:
@@ -290,7 +292,8 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
             return
         dt = dt if self._is_in_control else 0.0  # it is not to blame while the supervisor holds the thrust at zero
         fault = self._monitors.check_flying(estimate, leg, self._applied[0], dt, self.monitors_behaviour())
-        if (good := self._tuning_guard.update(fault, dt)) and self._restore_tuning(good, fault):
+        wobble = self._monitors.wobble
+        if (good := self._tuning_guard.update(fault, dt, wobble)) and self._restore_tuning(good, fault or wobble):
             self._monitors.reset()  # so the fault is raised only if the trouble lasts
             fault = None
         self._monitor_fault = fault

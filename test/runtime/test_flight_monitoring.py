@@ -35,6 +35,17 @@ def test_bad_gains_are_put_back_within_seconds_and_the_mission_goes_on(composed,
     assert rig.outcome(result).error_code == Result.NONE and rig.supervision.fallbacks == 0 and tilt_deg(rig) < 10
 
 
+@pytest.mark.parametrize(("vehicle", "delay"), [("bluerov2-heavy", 0.0), ("bluerov2-heavy", 0.1), ("rexrov2", 0.0)])
+def test_gains_that_only_make_the_heading_wobble_are_put_back_too(composed, vehicle, delay):
+    rig = composed("pid", vehicle, start=[0, 0, -5], delay=delay)
+    result = rig.send((100, 0, -5))
+    rig.wait(2)
+    rig.change("pid_controller", heading_kp=50.0, heading_kd=0.2)
+    assert rig.wait(30, lambda: rig.supervision.last_fault.code is Fault.TUNING_RESTORED)
+    assert rig.client.read_parameters("pid_controller")["heading_kp"] == Gains().heading_kp
+    assert not rig.wait(5, result.done) and rig.supervision.fault_count == 1
+
+
 def test_a_vehicle_that_is_swept_away_gives_up_and_comes_up(composed):
     rig = composed("pid", HOVER, start=[0, 0, -4])
     result = rig.send((40, 0, -4))

@@ -12,6 +12,7 @@ from auv_core.safety.flight.oscillation_monitor import ReversalMonitor, RockingM
 from auv_core.safety.flight.progress_monitor import ProgressMonitor
 from auv_core.safety.flight.saturation_monitor import SaturationMonitor
 from auv_core.safety.flight.straying_monitor import StrayingMonitor
+from auv_core.safety.flight.wobble_monitor import WobbleMonitor
 from auv_core.vehicle.base import VehicleBase
 
 _MAX_STEP = 0.5  # s; a gap in odometry is not time for which the controller can be blamed
@@ -34,7 +35,9 @@ class FlightMonitors:
     def __init__(self, vehicle: VehicleBase, limits: MonitorLimits = STRICT) -> None:
         self.thrust_limit = 1.0  # the fraction of full thrust that may be used
         self.lacks_thrusters = False  # it may then have given up its heading, so turning is no fault
+        self.wobble: FaultReport | None = None  # as of the last check; it is no fault of the flight
         self._vehicle = vehicle
+        self._wobble = WobbleMonitor(vehicle)
         self._envelope = EnvelopeMonitor(vehicle, limits.outside_envelope)
         self._conduct: list[Monitor] = [
             ReversalMonitor(vehicle, limits.reversals),
@@ -51,6 +54,7 @@ class FlightMonitors:
         motion, dt = Motion.of(estimate, ignore_turning=self.lacks_thrusters), min(dt, _MAX_STEP)
         effort = (self._vehicle.fraction(thrust) / self.thrust_limit).tolist()
         monitors: list[Monitor] = [self._envelope, *self._conduct] if watch_conduct else [self._envelope]
+        self.wobble = self._wobble.check(motion, leg, dt) if watch_conduct else None
         faults = [monitor.check(motion, leg, effort, dt) for monitor in monitors]  # each must see every step
         return next(filter(None, faults), None)
 
@@ -60,6 +64,8 @@ class FlightMonitors:
         return self._envelope.check(Motion.of(estimate), leg, [], 0.0)
 
     def reset(self) -> None:
+        self.wobble = None
+        self._wobble.reset()
         self._envelope.reset()
         for monitor in self._conduct:
             monitor.reset()

@@ -20,14 +20,22 @@ class TuningGuard:
         self._good = defaults
         self._in_force = defaults
         self._flown = 0.0  # s with no fault under the tuning in force
+        self._good_one_wobbled = False  # when it last flew
 
     def on_tuning(self, tuning: Tuning) -> None:
         if tuning != self._in_force:
             self._in_force = tuning
             self._flown = 0.0
 
-    def update(self, fault: FaultReport | None, dt: float) -> Tuning:
-        """Take one step in control of the vehicle. Returns the values to put back, which are usually none."""
+    def update(self, fault: FaultReport | None, dt: float, wobble: FaultReport | None = None) -> Tuning:
+        """Take one step in control of the vehicle. Returns the values to put back, which are usually none.
+
+        A `wobble` counts against a new tuning unless the good one had it too, as the new one may be meant to cure it.
+        """
+        if self._in_force == self._good:
+            self._good_one_wobbled = wobble is not None
+        elif not self._good_one_wobbled:
+            fault = fault or wobble
         self._flown = 0.0 if fault else self._flown + dt
         if self._flown > self._probation:
             self._good = self._in_force

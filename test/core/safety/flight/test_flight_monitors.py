@@ -97,6 +97,19 @@ def test_spinning_on_is_oscillation_and_a_half_turn_is_not(rexrov):
     assert first_fault(FlightMonitors(rexrov), lambda t: under_way(t, yaw_rate=float(t < math.pi))) is None
 
 
+@pytest.mark.parametrize(
+    ("peak_rate", "period", "seconds", "wobbles"),
+    [(0.3, 1.3, 20, True), (0.1, 1.3, 120, False), (0.3, 5.0, 120, False), (0.3, 1.3, 8, False)],
+    ids=["lasting", "tiny", "slow as waves", "brief"],
+)
+def test_a_quick_and_lasting_swing_is_a_wobble_and_no_fault(monitors, peak_rate, period, seconds, wobbles):
+    def state(t):
+        return under_way(t, yaw_rate=peak_rate * math.sin(2 * math.pi * t / period))
+
+    assert first_fault(monitors, state, seconds=seconds) is None
+    assert str(monitors.wobble) == "keeps wobbling in yaw" if wobbles else monitors.wobble is None
+
+
 def test_a_vehicle_that_lacks_a_thruster_may_spin(monitors):
     monitors.lacks_thrusters = True
     assert first_fault(monitors, lambda t: under_way(t, yaw_rate=1.5)) is None
