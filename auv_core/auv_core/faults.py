@@ -140,7 +140,10 @@ class FaultReport(NamedTuple):
 
 
 class CommandSource(str, Enum):
-    """Where a thruster command came from, when that is not a controller. All but a pulse are zero thrust."""
+    """Where a thruster command came from, when that is not a controller.
+
+    All but a pulse are zero thrust or, on the way up, the supervisor's open-loop lift.
+    """
 
     PULSE = "pulse"
     DISARMED = "disarmed"

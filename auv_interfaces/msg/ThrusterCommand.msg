@@ -6,8 +6,9 @@ std_msgs/Header header
 # Newtons, in the order of the vehicle file.
 float64[] thrust
 
-# The controller's name, "pulse", or why the thrust is zero: "disarmed", "emergency_stop",
+# The controller's name, "pulse", or why no controller flies: "disarmed", "emergency_stop",
 # "no_odometry", "no_attitude", "no_controller", "surfacing_failed" or "shutdown".
+# The thrust is then zero or, on the way up, the supervisor's open-loop lift.
 string source
 
 # Status.instance of the supervisor that sent it.

@@ -5,6 +5,7 @@ from itertools import groupby
 import pytest
 from std_msgs.msg import Bool
 
+from auv_bringup.simulation.truth import is_afloat, tilt_of
 from auv_core.faults import Fault
 from auv_core.guidance.route import Waypoint
 from auv_core.vehicle.loading import load_vehicle
@@ -58,3 +59,29 @@ def test_a_shallow_waypoint_is_reached_and_let_go_of_when_the_reading_is_too_dee
     assert rig.outcome(rig.send((1, 0, -bluerov.floating_depth))).error_code == Result.NONE
     rig.wait(10)
     assert mean_watts(rig, bluerov, 5) < 60 and rig.position[2] > -0.45
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("buoyancy", [0.0, -0.04])
+def test_a_heavy_vehicle_comes_up_with_all_its_vertical_thrusters_reversed(composed, bluerov, buoyancy):
+    rig = composed("pid", BLUEROV, start=[0, 0, -3], buoyancy=buoyancy)
+    rig.wait(2)
+    rig.change("simulator", thruster_health=[-1.0 if abs(up) > 0.9 else 1.0 for up in bluerov.allocation[2]])
+    rig.client.surface()
+    assert rig.wait(240, lambda: rig.supervision.open_loop_lift() and is_afloat(bluerov, rig.simulator.world.state[0]))
+    assert not rig.wait(20, lambda: not is_afloat(bluerov, rig.simulator.world.state[0]))
+    assert tilt_of(rig.simulator.world.state[0]) < 20 and "open loop" in rig.health().message
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("loss", [{"dropout": 1.0}, {"navigation": "attitude_lost"}], ids=["odometry", "attitude"])
+def test_a_heavy_vehicle_comes_up_with_no_odometry_or_no_attitude(composed, bluerov, loss):
+    rig = composed("pid", BLUEROV, start=[0, 0, -3])
+    rig.send((30, 0, -3))
+    rig.wait(3)
+    tilts = []
+    rig.simulator.on_step = lambda: tilts.append(tilt_of(rig.simulator.world.state[0]))
+    rig.change("simulator", current=[0.0, 0.5, 0.0], **loss)
+    assert rig.wait(90, lambda: is_afloat(bluerov, rig.simulator.world.state[0]))
+    assert mean_watts(rig, bluerov, 10) < 15 and is_afloat(bluerov, rig.simulator.world.state[0])
+    assert rig.supervision.response_code is Fault.NAVIGATION_TIMEOUT and max(tilts) < 60

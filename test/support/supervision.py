@@ -49,7 +49,7 @@ class Rig:
                 fault = FaultReport(self.reports[name], "flies badly") if name in self.reports else None
                 self.supervision.arbiter.on_command(name, self.stamp, [thrust] * self.vehicle.actuator_count, fault)
         self.supervision.check_deadlines(self.now + 1e-3)
-        return self.supervision.answer() or self.supervision.safety_zero()
+        return self.supervision.answer() or self.supervision.safety_output()
 
     def run(self, seconds, **options):
         """Returns the last output."""

@@ -37,7 +37,7 @@ from auv_runtime.ros.meter import Meter
 from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.qos import DIAGNOSTICS, LATCHED, NEWEST, RELIABLE, SENSOR, STATUS_PERIOD
 
-_ZERO_PERIOD = 0.25  # s of silence after which a safety zero is repeated; well inside the driver's timeout
+_ZERO_PERIOD = 0.25  # s of silence after which a safety output is repeated; well inside the driver's timeout
 _HELD_UP = 3 * DEADLINE_CHECK_PERIOD  # s between two checks, past which this process has itself been held up
 _REMEMBERED_STAMPS = 64  # three for each odometry: a tenth of a second of them at 200 Hz
 _SATURATED = 0.98  # of the usable thrust
@@ -286,8 +286,8 @@ class Supervisor(BaseNode[SupervisorSettings]):
             self.supervision.arm(now)
         self._record.update()
         self._publish_due()
-        if now - self._command_sent_at > _ZERO_PERIOD and (zero := self.supervision.safety_zero()):
-            self._publish_command(zero)
+        if now - self._command_sent_at > _ZERO_PERIOD and (output := self.supervision.safety_output()):
+            self._publish_command(output)
 
     def _bring_up_controllers(self) -> None:
         if not self.supervision.peers.rival_is_driving:
@@ -300,8 +300,10 @@ class Supervisor(BaseNode[SupervisorSettings]):
         """Send whatever the last event has made due."""
         if output := self.supervision.answer():
             self._publish_command(output)
-        elif any(self._command.thrust) and (zero := self.supervision.safety_zero()):
-            self._publish_command(zero)
+        elif any(self._command.thrust):
+            output = self.supervision.safety_output()
+            if output and list(output.thrust) != list(self._command.thrust):
+                self._publish_command(output)
         if self._state() != self._published_state:
             self._publish_status()
 

@@ -17,6 +17,8 @@ def errors_of(supervision: Supervision) -> list[str]:
 
 def warnings_of(supervision: Supervision) -> list[str]:
     warnings = [f"response: {supervision.response.value}"] if supervision.response else []
+    if supervision.open_loop_lift():
+        warnings.append("lifting in open loop")
     warnings += [fault.text for code, fault in supervision.ongoing.items() if code in _WARNINGS]
     warnings += [fault.text for fault in new_failures({}, supervision.failed_thrusters)]
     active, requested = supervision.arbiter.active, supervision.parameters.controller

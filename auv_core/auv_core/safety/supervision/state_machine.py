@@ -15,10 +15,11 @@ from auv_core.safety.navigation.outage_timer import OutageTimer
 from auv_core.safety.navigation.source_monitor import Sender
 from auv_core.safety.supervision.failed_thrusters import new_failures
 from auv_core.safety.supervision.instances import new_instance_id
+from auv_core.safety.supervision.open_loop_lift import SETTLING_TIME, blind_lift, opposite_lift
 from auv_core.safety.supervision.parameters import SupervisorParameters
 from auv_core.safety.supervision.peers import DRIVER, DRIVER_NOT_RUNNING, SECOND_SUPERVISOR, Peers
 from auv_core.safety.supervision.responses import Log, Responder
-from auv_core.safety.supervision.surfacing_monitor import SurfacingMonitor
+from auv_core.safety.supervision.surfacing_monitor import Opposite, SurfacingMonitor
 from auv_core.safety.supervision.thrust import ThrustLimits, make_pulse
 from auv_core.state import VELOCITY
 from auv_core.vehicle import Vehicle, VehicleBase
@@ -40,13 +41,13 @@ _REASONS_FOR_ZERO = {
 
 
 class Output(NamedTuple):
-    stamp: float | None  # of the odometry that it answers; None for a zero that answers none
+    stamp: float | None  # of the odometry that it answers; None if it answers none
     thrust: Sequence[float]
     source: str  # a controller's name, or the value of a `CommandSource`
 
 
 class Supervision(Responder):
-    """Feed it events, call `check_deadlines` and `check_peers` regularly, and send `answer` and `safety_zero`.
+    """Feed it events, call `check_deadlines` and `check_peers` regularly, and send `answer` and `safety_output`.
 
     `now` is in seconds on a clock that never goes back.
     """
@@ -74,6 +75,7 @@ class Supervision(Responder):
         self._armed_at = 0.0
         self._checked_at = 0.0
         self._controlled_at = 0.0  # when a controller was last healthy, or had no odometry to answer
+        self._piloted_at = 0.0  # when a controller last had all that it needs to fly
         self.configure(parameters)
 
     def configure(self, parameters: SupervisorParameters) -> None:
@@ -98,6 +100,11 @@ class Supervision(Responder):
     @property
     def depth_lost(self) -> bool:
         return Fault.DEPTH_LOST in self.ongoing
+
+    @property
+    def _is_unpiloted(self) -> bool:
+        """Whether the odometry, the attitude or every controller is lost."""
+        return Fault.ODOMETRY_LOST in self.ongoing or Fault.ATTITUDE_LOST in self.ongoing or not self.arbiter.healthy
 
     # Odometry
 
@@ -132,7 +139,7 @@ class Supervision(Responder):
 
     def _check_ascent(self, sample: OdometrySample, had_gap: bool) -> None:
         ascent = self._ascent = self._ascent or SurfacingMonitor(self._vehicle)
-        if had_gap or Fault.ATTITUDE_LOST in self.ongoing or not self.arbiter.healthy:
+        if had_gap or self._is_unpiloted:
             ascent.restart_measuring()
             return
         ascent.update(sample.state, sample.dt, None if self.depth_lost else self.parameters.surface_z)
@@ -235,7 +242,7 @@ class Supervision(Responder):
         self._ascent = None
         self._navigation_outage.reset()
         self._depth_outage.reset()
-        self._armed_at = self._checked_at = self._controlled_at = now
+        self._armed_at = self._checked_at = self._controlled_at = self._piloted_at = now
 
     def surface(self) -> None:
         if not self.armed:
@@ -312,6 +319,8 @@ class Supervision(Responder):
 
     def _check_flight_deadlines(self, now: float) -> None:
         self.check_controller()
+        if not self._is_unpiloted:
+            self._piloted_at = now
         if self.arbiter.healthy:
             self._controlled_at = now
         elif now - self._controlled_at > RESUME_WINDOW:
@@ -346,12 +355,28 @@ class Supervision(Responder):
             return None
         if self._pulse:
             return Output(stamp, self._limits.apply(self._pulse.thrust), CommandSource.PULSE.value)
-        return Output(stamp, self._zero, self._reason_for_zero().value)
+        return Output(stamp, self.open_loop_lift() or self._zero, self._reason_for_zero().value)
 
-    def safety_zero(self) -> Output | None:
-        """Zero thrust, unless the vehicle is being driven."""
+    def safety_output(self) -> Output | None:
+        """Zero thrust or the open-loop lift, unless the vehicle is being driven."""
         is_flying = self.armed and self.arbiter.healthy and not self.is_ongoing(Response.ZERO_THRUST)
-        return None if is_flying or self._pulse else Output(None, self._zero, self._reason_for_zero().value)
+        if is_flying or self._pulse:
+            return None
+        return Output(None, self.open_loop_lift() or self._zero, self._reason_for_zero().value)
+
+    def open_loop_lift(self) -> Sequence[float] | None:
+        """The thrust that takes the place of zero on the way up, if any does."""
+        vehicle, ascent, limit = self._vehicle, self._ascent, self.parameters.thrust_limit
+        if not self.surfacing or not isinstance(vehicle, Vehicle):
+            return None
+        if self._is_unpiloted and self._checked_at - self._piloted_at < SETTLING_TIME:
+            return None
+        disabled = frozenset(self.parameters.disabled_thrusters)
+        if ascent and ascent.failure:
+            # A trial needs the odometry to judge it. Thrusters that were named as failed are the very ones to use.
+            is_due = ascent.opposite is Opposite.PROVEN if self._is_unpiloted else ascent.pushes_opposite
+            return opposite_lift(vehicle, ascent.sink_rate, disabled, limit) if is_due else None
+        return blind_lift(vehicle, disabled.union(self.failed_thrusters), limit) if self._is_unpiloted else None
 
     def _reason_for_zero(self) -> CommandSource:
         if self.emergency_stop:

@@ -1,8 +1,12 @@
-"""Decides, on the way up, whether thrust or no thrust is the better. V and T are the speed and time scales.
+"""Decides, on the way up, whether the controller's thrust, none, or the opposite is the best.
 
 Thrust can make things worse, as with a reversed thruster. But a heavy vehicle sinks without it. So the rate of climb
-is measured under both, from the odometry alone, and the better is kept.
+is measured under both, from the odometry alone, and the better is kept. If neither brings the vehicle up,
+its vertical thrusters may all be reversed, so a gentle push the other way is tried. V and T are the vehicle's scales.
 """
+
+import math
+from enum import Enum, auto
 
 from auv_core import frames
 from auv_core.state import ATTITUDE, POSITION, RATE
@@ -16,6 +20,17 @@ _SHORTEST_WINDOW = 2.0  # s
 _LEAST_CLIMB = 0.02  # V; a slower change of depth may be noise
 _SINKING_WINDOWS = 2  # in a row, so that the momentum of a dive does not count
 _FIRST_REST = 2  # climbs measured at zero thrust before thrust is tried again; each failure doubles it
+_OPPOSITE_TRIAL = 3  # climbs measured, by which the opposite thrust must have done better than none
+_MAX_OPPOSITE_TILT = math.radians(45)  # it has no attitude loop, and by then no longer pushes mostly up or down
+
+
+class Opposite(Enum):
+    """How far the opposite thrust has come."""
+
+    UNTRIED = auto()
+    ON_TRIAL = auto()
+    PROVEN = auto()
+    REJECTED = auto()
 
 
 class _ClimbMeter:
@@ -47,7 +62,8 @@ class SurfacingMonitor:
     """One for each ascent."""
 
     def __init__(self, vehicle: VehicleBase) -> None:
-        self.failure = ""  # why thrust is to be zero; empty while it is not
+        self.failure = ""  # why the controller's thrust is not to be used; empty while it is
+        self.opposite = Opposite.UNTRIED
         self._vehicle = vehicle
         self._window = max(_WINDOW * vehicle.time_scale, _SHORTEST_WINDOW)
         self._least_climb = _LEAST_CLIMB * vehicle.speed_scale
@@ -55,6 +71,15 @@ class SurfacingMonitor:
         self._climb_without: float | None = None
         self._failures = 0
         self.restart_measuring()
+
+    @property
+    def pushes_opposite(self) -> bool:
+        return self.opposite in (Opposite.ON_TRIAL, Opposite.PROVEN)
+
+    @property
+    def sink_rate(self) -> float:
+        """In m/s at zero thrust, or 0 if it has not been seen to sink."""
+        return max(0.0, -(self._climb_without or 0.0))
 
     def restart_measuring(self) -> None:
         """Call when the thrust was not what this monitor asked for, or the odometry had a gap."""
@@ -67,15 +92,18 @@ class SurfacingMonitor:
         z = state[POSITION + 2]
         reach = self._vehicle.floating_depth + self._vehicle.length_scale
         is_up = surface_z is not None and z > surface_z - reach
-        if surface_z is None:
+        if surface_z is None and not self.pushes_opposite:
             self._climb_with_thrust = self._climb_without = None
         window_ended = self._meter.add(z, dt)
         climb = self._meter.climb if surface_z is not None else None
         upset = self._upset(state)
+        is_level = not upset and frames.tilt_of(frames.quat_at(state, ATTITUDE)) < _MAX_OPPOSITE_TILT
         if not self.failure:
             self._judge_thrust(upset, dt, climb, window_ended and not is_up)
+        elif self.pushes_opposite:
+            self._judge_opposite(is_level, climb if window_ended else None, is_up)
         elif window_ended and self._meter.count >= _FIRST_REST:
-            self._judge_rest(upset, climb, is_up)
+            self._judge_rest(upset, is_level, climb, is_up)
 
     def _upset(self, state: list[float]) -> str:
         if frames.to_body(frames.quat_at(state, ATTITUDE), frames.UP)[2] < 0:
@@ -103,14 +131,29 @@ class SurfacingMonitor:
         self._failures += 1
         self.restart_measuring()
 
-    def _judge_rest(self, upset: str, climb: float | None, is_up: bool) -> None:
+    def _judge_rest(self, upset: str, is_level: bool, climb: float | None, is_up: bool) -> None:
         self._climb_without = climb
         if is_up or (climb is not None and climb > self._least_climb):
             return
         thrust_was_better = self._is_better(self._climb_with_thrust, climb)
         has_rested = self._meter.count >= _FIRST_REST * 2 ** (self._failures - 1)
-        if thrust_was_better or (has_rested and not upset):
+        thrust_was_useless = self._climb_with_thrust is not None and not thrust_was_better
+        if thrust_was_useless and is_level and self.opposite is Opposite.UNTRIED:
+            self.opposite = Opposite.ON_TRIAL
+            self.restart_measuring()
+        elif thrust_was_better or (has_rested and not upset):
             self.failure = ""
+            self.restart_measuring()
+
+    def _judge_opposite(self, is_level: bool, new_climb: float | None, is_up: bool) -> None:
+        """On trial it must do better than no thrust. Once proven it need only do no worse, as under a snag."""
+        if self._is_better(new_climb, self._climb_without):
+            self.opposite = Opposite.PROVEN
+        is_on_trial = self.opposite is Opposite.ON_TRIAL
+        is_worse = not is_up and self._is_better(self._climb_without, new_climb)
+        if is_worse or not is_level or (is_on_trial and self._meter.count >= _OPPOSITE_TRIAL):
+            self.opposite = Opposite.REJECTED if is_on_trial else Opposite.UNTRIED
+            self._failures += 1
             self.restart_measuring()
 
     def _is_better(self, climb: float | None, other: float | None) -> bool:

@@ -88,7 +88,7 @@ def test_a_controller_that_comes_back_late_flies_up_and_not_the_mission():
 def test_the_only_controller_flies_up_after_its_restart():
     rig = Rig(controller="pid", controllers=["pid"])
     rig.supervision.on_controller_restart("pid")
-    assert not any(rig.supervision.safety_zero().thrust)
+    assert not any(rig.supervision.safety_output().thrust)
     assert rig.tick().source == "pid" and rig.supervision.response_code is Fault.RESTART_WITHOUT_FALLBACK
 
 

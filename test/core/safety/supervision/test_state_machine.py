@@ -57,10 +57,10 @@ def test_odometry_may_be_silent_for_its_timeout_and_no_longer():
     rig = Rig()
     rig.tick()
     rig.supervision.check_deadlines(rig.now + 0.4)
-    assert rig.supervision.safety_zero() is None
+    assert rig.supervision.safety_output() is None
     rig.supervision.odometry.on_refused("it holds NaN", Sender(), rig.now)
     rig.supervision.check_deadlines(rig.now + 0.41)
-    assert rig.supervision.safety_zero().source == "no_odometry"
+    assert rig.supervision.safety_output().source == "no_odometry"
     assert rig.supervision.last_fault == (Fault.ODOMETRY_LOST, "no usable odometry: it holds NaN")
     assert rig.tick().source == "sac" and rig.supervision.fallbacks == 0
 
@@ -175,7 +175,7 @@ class AnyEvents(RuleBasedStateMachine):
         supervision, output = self.supervision, self.supervision.answer()
         unsafe = supervision.emergency_stop or not supervision.driving or self.rig.now - self.heard > 0.4 + 1e-9
         if unsafe:
-            assert not any(supervision.safety_zero().thrust)
+            assert not any(supervision.safety_output().thrust)
         if output:
             thrust = np.array(output.thrust)
             assert thrust.shape == (6,) and np.abs(thrust).max() <= 1540 * supervision.parameters.thrust_limit + 1e-9
