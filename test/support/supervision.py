@@ -1,11 +1,13 @@
 """The supervisor's logic on a clock that the test turns, with the test playing every other node."""
 
+from auv_core.control.open_loop_lift import OpenLoopLift
 from auv_core.estimation.odometry import OdometrySample
 from auv_core.faults import FaultReport
 from auv_core.safety.navigation.covariance_monitor import Variances
 from auv_core.safety.navigation.source_monitor import Sender
 from auv_core.safety.supervision import Supervision
 from auv_core.safety.supervision.parameters import SupervisorParameters
+from auv_core.vehicle import Vehicle
 from auv_core.vehicle.loading import load_any_vehicle
 
 HEALTHY = Variances(0.01, 0.001, 0.01, 0.001)
@@ -15,7 +17,8 @@ class Rig:
     def __init__(self, vehicle="rexrov2", period=0.1, arm=True, **parameters):
         self.vehicle, self.period, self.log = load_any_vehicle(str(vehicle)), period, []
         parameters = SupervisorParameters(**{"controller": "sac", "require_driver": False} | parameters)
-        self.supervision = Supervision(self.vehicle, parameters, self.log.append)
+        lift = OpenLoopLift(self.vehicle) if isinstance(self.vehicle, Vehicle) else None
+        self.supervision = Supervision(self.vehicle, parameters, self.log.append, lift)
         self.candidates = self.supervision.arbiter.candidates
         self.candidates["pid"].fallback, self.candidates["pid"].can_surface = "sac", True
         if "sac" in self.candidates:

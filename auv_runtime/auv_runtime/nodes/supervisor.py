@@ -15,6 +15,7 @@ from rclpy.parameter import Parameter
 from std_msgs.msg import Bool, Empty
 from std_srvs.srv import SetBool, Trigger
 
+from auv_core.control.open_loop_lift import OpenLoopLift
 from auv_core.errors import InputError
 from auv_core.faults import CommandSource, Fault, FaultReport
 from auv_core.safety.navigation.covariance_monitor import Variances
@@ -24,6 +25,7 @@ from auv_core.safety.supervision.failed_thrusters import failures_of
 from auv_core.safety.supervision.parameters import SupervisorParameters
 from auv_core.safety.supervision.peers import DRIVER, MISSION_SERVER, controller_node
 from auv_core.settings import setting
+from auv_core.vehicle import Vehicle
 from auv_interfaces.msg import ControllerCommand, ControllerStatus, DriverStatus, Reference, Status, ThrusterCommand
 from auv_interfaces.srv import PulseThruster, SelectController
 from auv_runtime.nodes.controller_link import ControllerLink
@@ -60,7 +62,8 @@ class Supervisor(BaseNode[SupervisorSettings]):
         super().__init__("supervisor", SupervisorSettings, **options)
         self._vehicle = self.load_any_vehicle()
         self.settings.check(self._vehicle)
-        self.supervision = Supervision(self._vehicle, self.settings, self._log_fault)
+        lift = OpenLoopLift(self._vehicle) if isinstance(self._vehicle, Vehicle) else None
+        self.supervision = Supervision(self._vehicle, self.settings, self._log_fault, lift)
         self._deadline_clock = DeadlineClock(self)
         self._checked_at = time.monotonic()
         self._instance = new_instance_id()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from auv_core import frames
 from auv_core.errors import InputError
@@ -15,7 +15,6 @@ from auv_core.safety.navigation.outage_timer import OutageTimer
 from auv_core.safety.navigation.source_monitor import Sender
 from auv_core.safety.supervision.failed_thrusters import new_failures
 from auv_core.safety.supervision.instances import new_instance_id
-from auv_core.safety.supervision.open_loop_lift import SETTLING_TIME, blind_lift, opposite_lift
 from auv_core.safety.supervision.parameters import SupervisorParameters
 from auv_core.safety.supervision.peers import DRIVER, DRIVER_NOT_RUNNING, SECOND_SUPERVISOR, Peers
 from auv_core.safety.supervision.responses import Log, Responder
@@ -26,6 +25,7 @@ from auv_core.vehicle import Vehicle, VehicleBase
 
 _DEPTH_BLIP = 1.0  # s for which the depth may be past its limit without ending the dive
 _OUTAGE_AFTERMATH = 1.0  # s after each outage in which the vehicle is still recovering, and which count as lost
+_SETTLING_TIME = 10.0  # s of zero thrust before a lift, in which an upset vehicle rights itself
 
 _ABORT = FaultReport(Fault.ABORT, "the abort input is raised")
 _COMMISSIONING_FAILED = FaultReport(
@@ -46,13 +46,21 @@ class Output(NamedTuple):
     source: str  # a controller's name, or the value of a `CommandSource`
 
 
+class Lift(Protocol):
+    """Thrust that takes the vehicle up with no feedback, as auv_core.control.open_loop_lift works it out."""
+
+    def blind(self, unusable: frozenset[int], thrust_limit: float) -> Sequence[float] | None: ...
+
+    def opposite(self, sink_rate: float, unusable: frozenset[int], thrust_limit: float) -> Sequence[float] | None: ...
+
+
 class Supervision(Responder):
     """Feed it events, call `check_deadlines` and `check_peers` regularly, and send `answer` and `safety_output`.
 
-    `now` is in seconds on a clock that never goes back.
+    `now` is in seconds on a clock that never goes back. `lift` is None for a vehicle that does not dive.
     """
 
-    def __init__(self, vehicle: VehicleBase, parameters: SupervisorParameters, log: Log) -> None:
+    def __init__(self, vehicle: VehicleBase, parameters: SupervisorParameters, log: Log, lift: Lift | None) -> None:
         super().__init__(parameters, vehicle.actuator_count, log)
         self.odometry = OdometryWatch(vehicle)
         self.peers = Peers(parameters)
@@ -64,6 +72,7 @@ class Supervision(Responder):
         self.ongoing[Fault.ODOMETRY_LOST] = self._odometry_lost()
 
         self._vehicle = vehicle
+        self._lift = lift
         self._zero = [0.0] * vehicle.actuator_count
         self._abort_raised = False
         self._stop_cause = ""
@@ -366,17 +375,17 @@ class Supervision(Responder):
 
     def open_loop_lift(self) -> Sequence[float] | None:
         """The thrust that takes the place of zero on the way up, if any does."""
-        vehicle, ascent, limit = self._vehicle, self._ascent, self.parameters.thrust_limit
-        if not self.surfacing or not isinstance(vehicle, Vehicle):
+        lift, ascent, limit = self._lift, self._ascent, self.parameters.thrust_limit
+        if not self.surfacing or lift is None:
             return None
-        if self._is_unpiloted and self._checked_at - self._piloted_at < SETTLING_TIME:
+        if self._is_unpiloted and self._checked_at - self._piloted_at < _SETTLING_TIME:
             return None
         disabled = frozenset(self.parameters.disabled_thrusters)
         if ascent and ascent.failure:
             # A trial needs the odometry to judge it. Thrusters that were named as failed are the very ones to use.
             is_due = ascent.opposite is Opposite.PROVEN if self._is_unpiloted else ascent.pushes_opposite
-            return opposite_lift(vehicle, ascent.sink_rate, disabled, limit) if is_due else None
-        return blind_lift(vehicle, disabled.union(self.failed_thrusters), limit) if self._is_unpiloted else None
+            return lift.opposite(ascent.sink_rate, disabled, limit) if is_due else None
+        return lift.blind(disabled.union(self.failed_thrusters), limit) if self._is_unpiloted else None
 
     def _reason_for_zero(self) -> CommandSource:
         if self.emergency_stop:

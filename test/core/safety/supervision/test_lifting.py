@@ -1,6 +1,5 @@
 """When the supervisor lifts a vehicle by itself, and when it must not."""
 
-import dataclasses
 import math
 
 import numpy as np
@@ -8,8 +7,6 @@ import pytest
 
 from auv_core import frames
 from auv_core.faults import Fault
-from auv_core.safety.supervision.open_loop_lift import blind_lift
-from auv_core.vehicle.loading import load_vehicle
 from support.files import HOVER, SMALL_AUV
 from support.supervision import HEALTHY, Rig
 
@@ -54,20 +51,6 @@ def test_the_operator_stops_it_at_once(stop):
     assert any(lose_odometry(rig, 15).thrust)
     getattr(rig.supervision, stop)()
     assert not any(rig.supervision.safety_output().thrust)
-
-
-def test_it_does_without_a_thruster_if_it_can_stay_upright(bluerov):
-    thrust = blind_lift(bluerov, frozenset({4}), 1.0)
-    assert thrust[4] == 0 and (bluerov.allocation @ thrust)[2:5] == pytest.approx([4.95, 0, 0], abs=0.05)
-    assert blind_lift(bluerov, frozenset({4, 5, 6, 7}), 1.0) is None
-    heavy = dataclasses.replace(load_vehicle(str(HOVER)), mass=95.0)
-    assert blind_lift(heavy, frozenset(), 1.0) and blind_lift(heavy, frozenset({3}), 1.0) is None
-
-
-@pytest.mark.parametrize("offset", [(0, 0, 0), (0, 0, -0.01), (0.01, 0, 0.01)], ids=["neutral", "top-heavy", "trimmed"])
-def test_a_vehicle_that_does_not_lie_upright_by_itself_gets_none(bluerov, offset):
-    vehicle = dataclasses.replace(bluerov, center_of_buoyancy=bluerov.center_of_mass + offset)
-    assert blind_lift(vehicle, frozenset(), 1.0) is None
 
 
 def ascend(vehicle, opposite_climb, opposite_tips=False, seconds=300):

@@ -13,9 +13,6 @@ from auv_core.control.allocation import Allocator
 from auv_core.guidance.surfacing.lift import WEIGHT_MARGIN
 from auv_core.vehicle.underwater import AXES, Vehicle
 
-# For so long the thrust is zero first, in which a vehicle that was upset rights itself, and a brief outage passes.
-SETTLING_TIME = 10.0  # s
-
 _MAX_THRUST = 0.5  # of each thruster's limit, as nothing is there to correct what it does
 _MAX_TILT = math.radians(20)  # that the vehicle's trim, or the torque that comes with the lift, may give it
 _LEAST_DELIVERED = 0.5  # of the lift that was asked for
@@ -23,21 +20,26 @@ _MAX_NET_WEIGHT = 0.1  # of the weight; a vehicle that seems heavier is in a dow
 _HEAVE, _ROLL, _PITCH = (AXES.index(axis) for axis in ("heave", "roll", "pitch"))
 
 
-def blind_lift(vehicle: Vehicle, unusable: frozenset[int], thrust_limit: float) -> tuple[float, ...] | None:
-    """The thrust for a vehicle that is heavy by its file. One that rises by itself is left to do so."""
-    net_weight = vehicle.weight - vehicle.buoyancy
-    if net_weight < 0:
-        return None
-    return _thrust_for(vehicle, net_weight + WEIGHT_MARGIN * vehicle.weight, unusable, thrust_limit)
+class OpenLoopLift:
+    """Each method gives a thrust for each thruster, or None if there is no safe one."""
 
+    def __init__(self, vehicle: Vehicle) -> None:
+        self._vehicle = vehicle
 
-def opposite_lift(
-    vehicle: Vehicle, sink_rate: float, unusable: frozenset[int], thrust_limit: float
-) -> tuple[float, ...] | None:
-    """The thrust that lifts a vehicle whose vertical thrusters are reversed. `sink_rate` is its m/s with none."""
-    drag = (vehicle.linear_damping[_HEAVE] + vehicle.quadratic_damping[_HEAVE] * sink_rate) * sink_rate
-    net_weight = min(float(drag), _MAX_NET_WEIGHT * vehicle.weight)
-    return _thrust_for(vehicle, -(net_weight + WEIGHT_MARGIN * vehicle.weight), unusable, thrust_limit)
+    def blind(self, unusable: frozenset[int], thrust_limit: float) -> tuple[float, ...] | None:
+        """For a vehicle that is heavy by its file. One that rises by itself is left to do so."""
+        vehicle = self._vehicle
+        net_weight = vehicle.weight - vehicle.buoyancy
+        if net_weight < 0:
+            return None
+        return _thrust_for(vehicle, net_weight + WEIGHT_MARGIN * vehicle.weight, unusable, thrust_limit)
+
+    def opposite(self, sink_rate: float, unusable: frozenset[int], thrust_limit: float) -> tuple[float, ...] | None:
+        """For a vehicle whose vertical thrusters are reversed. `sink_rate` is its m/s with no thrust."""
+        vehicle = self._vehicle
+        drag = (vehicle.linear_damping[_HEAVE] + vehicle.quadratic_damping[_HEAVE] * sink_rate) * sink_rate
+        net_weight = min(float(drag), _MAX_NET_WEIGHT * vehicle.weight)
+        return _thrust_for(vehicle, -(net_weight + WEIGHT_MARGIN * vehicle.weight), unusable, thrust_limit)
 
 
 @lru_cache(maxsize=1)  # it is asked for with every command, and seldom changes
