@@ -12,3 +12,6 @@ bool decided
 # Why this controller should not fly, as text for people and as a code from Fault.msg. Empty and NONE when healthy.
 string fault
 uint16 fault_code
+
+# ControllerStatus.instance of the controller that sent it.
+uint64 instance

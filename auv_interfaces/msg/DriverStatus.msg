@@ -12,3 +12,6 @@ uint64 release
 
 # It drives the stack's own simulator.
 bool simulated
+
+# New for each start of the process, and never 0, so that a second driver can be told from this one.
+uint64 process

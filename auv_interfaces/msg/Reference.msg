@@ -18,3 +18,6 @@ float64 heading
 
 # Go straight up and float, wherever the current takes the vehicle. The start and the end are then only for display.
 bool surface
+
+# New for each start of the mission server.
+uint64 instance
