@@ -1,4 +1,4 @@
-# What a controller is. Latched, and published when it changes.
+# What a controller is. Latched, and published on every change and twice a second.
 
 # New for each start of the process.
 uint64 instance

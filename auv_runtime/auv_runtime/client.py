@@ -20,7 +20,7 @@ from std_srvs.srv import SetBool, Trigger
 from auv_core.errors import InputError
 from auv_core.faults import Fault
 from auv_core.guidance.route import Waypoint
-from auv_core.safety.supervision.instances import SupervisorChoice
+from auv_core.safety.supervision.instances import InstanceChoice
 from auv_interfaces.action import FollowWaypoints
 from auv_interfaces.msg import Status
 from auv_interfaces.srv import PulseThruster, SelectController
@@ -48,7 +48,7 @@ class Client(Node):
         self.session = session
         self.status: Status | None = None  # the supervisor's latest
         self.diagnostics: dict[str, DiagnosticStatus] = {}  # by node, after `listen_to_diagnostics`
-        self._supervisor = SupervisorChoice()
+        self._supervisor = InstanceChoice()
         self._service_clients: dict[str, Any] = {}
         self._action_client: ActionClient | None = None
         self.create_subscription(Status, "status", self._on_status, LATCHED)

@@ -18,17 +18,18 @@ from auv_core.guidance.selector import ReferenceSelector
 from auv_core.safety.flight.limits import STRICT, MonitorLimits
 from auv_core.safety.flight.monitors import FlightMonitors
 from auv_core.safety.flight.tuning_guard import Tuning, TuningGuard
-from auv_core.safety.supervision import new_instance_id
+from auv_core.safety.supervision.instances import InstanceChoice
 from auv_core.settings import setting
 from auv_core.vehicle import Vehicle
 from auv_interfaces.msg import ControllerCommand, ControllerStatus, Reference, Status, ThrusterCommand
+from auv_runtime.odometry_input import OdometryInput
 from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import ERROR, OK, WARN, Health
 from auv_runtime.ros.lifecycle import LifecycleBaseNode, PrimaryState
 from auv_runtime.ros.meter import Meter
 from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.preloader import Preloader
-from auv_runtime.ros.qos import LATCHED, NEWEST, RELIABLE, SENSOR
+from auv_runtime.ros.qos import LATCHED, LATCHED_OF_TWO, NEWEST, NEWEST_OF_TWO, RELIABLE, STATUS_PERIOD
 from auv_runtime.sensor_input import SensorInput
 from auv_runtime.telemetry import Telemetry, water_diagnostics
 
@@ -60,10 +61,10 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         super().__init__(f"{role}_controller", settings_class, **options)
         self.status = Status()  # the supervisor's
         self._role = self.get_name().removesuffix("_controller")  # the node may have been renamed
-        self._instance = new_instance_id()
+        self._mission_server = InstanceChoice()
         self._reference: Reference | None = None
         self._sensor_subscriptions: dict[SensorInput, Any] = {}
-        self._command = ControllerCommand()
+        self._command = ControllerCommand(instance=self.instance)
         self._monitor_fault: FaultReport | None = None
         self._tuning_restored = 0
         self._is_in_control = False  # whether the thrust that is on is its own
@@ -74,10 +75,11 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
 
         self._command_publisher = self.create_publisher(ControllerCommand, "~/command", RELIABLE)
         self._status_publisher = self.create_publisher(ControllerStatus, "~/status", LATCHED)
-        self.create_subscription(ThrusterCommand, "thruster_command", self._on_thruster_command, NEWEST)
+        self.create_subscription(ThrusterCommand, "thruster_command", self._on_thruster_command, NEWEST_OF_TWO)
         self.follow_supervisor(self._on_status)
-        self.create_subscription(Reference, "reference", self._on_reference, LATCHED)
-        self.create_subscription(Odometry, "odom", self._on_odometry, SENSOR)
+        self.create_subscription(Reference, "reference", self._on_any_reference, LATCHED_OF_TWO)
+        OdometryInput(self, self._on_odometry, lambda: self.status.armed)
+        self.every(STATUS_PERIOD, self._publish_status)
         self._publish_status()
 
     # For subclasses to override
@@ -190,7 +192,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
 
     def _publish_status(self) -> None:
         status = ControllerStatus(
-            instance=self._instance,
+            instance=self.instance,
             state=self.state.value,
             error=self.error,
             inputs=[*_STANDARD_INPUTS, *(sensor.topic for sensor in self._sensor_subscriptions)],
@@ -221,6 +223,10 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         if status.disabled_thrusters != previous.disabled_thrusters or status.thrust_limit != previous.thrust_limit:
             self.retune()
         self.loop.restrict(status.disabled_thrusters, status.thrust_limit)
+
+    def _on_any_reference(self, reference: Reference) -> None:
+        if self._mission_server.accepts(reference.instance, time.monotonic()):
+            self._on_reference(reference)
 
     def _on_reference(self, reference: Reference) -> None:
         self._reference = reference

@@ -8,7 +8,6 @@ import time
 
 import numpy as np
 import pytest
-from nav_msgs.msg import Odometry
 
 from auv_core.errors import InputError
 from auv_core.faults import Fault
@@ -162,31 +161,6 @@ def test_overruling_surfacing_and_stopping_from_the_command_line(apart):
     assert apart.auv("arm", "--overrule-commissioning")[0] == 0
     assert apart.auv("surface")[0] == 0 and apart.wait(10, lambda: apart.world.state[0, 2] > -19)
     assert apart.auv("stop")[0] == 0 and apart.status.emergency_stop_stored
-
-
-def test_a_second_supervisor_leaves_a_flight_alone_and_refuses_the_next(apart):
-    result, first = apart.full_thrust(), apart.status.instance
-    apart.start("supervisor", key="second")
-    try:
-        assert apart.wait(30, lambda: apart.status.last_fault_code == Fault.DUPLICATE_STACK)
-        assert not apart.wait(3, lambda: result.done() or not apart.thrust.any())
-        assert apart.status.instance == first and apart.status.fallbacks == apart.fallbacks
-        apart.client.disarm()
-        with pytest.raises(InputError, match="second supervisor"):
-            apart.client.arm()
-    finally:
-        apart.signal("second", signal.SIGKILL)
-        del apart.processes["second"]
-
-
-def test_two_sources_of_odometry_are_refused_by_name_until_one_stops(apart):
-    second = apart.client.create_publisher(Odometry, "odom", 1)
-    apart.tamper = spoil(second.publish)
-    assert apart.wait(10, lambda: apart.status.not_ready_code == Fault.DUPLICATE_STACK)
-    assert "two sources" in apart.status.not_ready
-    apart.tamper = spoil(lambda _: None)  # it is still in the graph, as a killed one would be
-    assert apart.wait(6, lambda: not apart.status.not_ready)
-    apart.client.destroy_publisher(second)
 
 
 def test_a_live_change_survives_a_respawn(apart):

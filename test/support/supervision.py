@@ -4,7 +4,6 @@ from auv_core.control.open_loop_lift import OpenLoopLift
 from auv_core.estimation.odometry import OdometrySample
 from auv_core.faults import FaultReport
 from auv_core.safety.navigation.covariance_monitor import Variances
-from auv_core.safety.navigation.source_monitor import Sender
 from auv_core.safety.supervision import Supervision
 from auv_core.safety.supervision.parameters import SupervisorParameters
 from auv_core.vehicle import Vehicle
@@ -36,17 +35,17 @@ class Rig:
     def codes(self):
         return [fault.code for fault in self.log]
 
-    def odometry(self, dt, variances=HEALTHY, sender=None):
+    def odometry(self, dt, variances=HEALTHY):
         sample = OdometrySample(self.stamp, dt, self.state)
-        self.supervision.on_odometry(sample, variances, sender or Sender(), self.now, self.now)
+        self.supervision.on_odometry(sample, variances, self.now, self.now)
 
-    def tick(self, sac=100.0, pid=-100.0, variances=HEALTHY, sender=None):
+    def tick(self, sac=100.0, pid=-100.0, variances=HEALTHY):
         """One odometry period. A thrust of None is no answer. Returns the output, or else the safety zero."""
         self.supervision.check_deadlines(self.now + self.period / 2)
         self.now += self.period
         self.supervision.check_deadlines(self.now - 1e-3)
         last, self.stamp = self.stamp, self.stamp + self.period * self.stamp_pace
-        self.odometry(self.stamp - last, variances, sender)
+        self.odometry(self.stamp - last, variances)
         for name, thrust in (("sac", sac), ("pid", pid)):
             if thrust is not None and name in self.candidates:
                 fault = FaultReport(self.reports[name], "flies badly") if name in self.reports else None

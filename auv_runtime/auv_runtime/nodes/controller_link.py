@@ -9,9 +9,10 @@ from lifecycle_msgs.srv import ChangeState
 from rclpy.node import Node
 from rclpy.task import Future
 
-from auv_interfaces.msg import ControllerStatus
+from auv_core.safety.supervision.peers import Peers, controller_node
+from auv_interfaces.msg import ControllerCommand, ControllerStatus
 from auv_runtime.ros.lifecycle import PrimaryState
-from auv_runtime.ros.qos import LATCHED
+from auv_runtime.ros.qos import LATCHED_OF_TWO
 
 _NEXT_TRANSITION = {
     PrimaryState.UNCONFIGURED: Transition.TRANSITION_CONFIGURE,
@@ -28,16 +29,21 @@ class ControllerLink:
     After that its lifecycle is the operator's, so one that was deactivated on purpose stays so.
     """
 
-    def __init__(self, node: Node, name: str, on_status: OnStatus) -> None:
+    def __init__(self, node: Node, name: str, peers: Peers, on_status: OnStatus) -> None:
         self.status = ControllerStatus()
         self.state: PrimaryState | None = None  # until it has been heard
         self._name = name
+        self._peers = peers
         self._notify = on_status
         self._has_been_active = False
         self._requested_at = -math.inf
         self._request: Future | None = None
         self._client = node.create_client(ChangeState, f"{name}_controller/change_state")
-        node.create_subscription(ControllerStatus, f"{name}_controller/status", self._on_status, LATCHED)
+        node.create_subscription(ControllerStatus, f"{name}_controller/status", self._on_status, LATCHED_OF_TWO)
+
+    def has_sent(self, command: ControllerCommand) -> bool:
+        """Whether it is from this controller and not a second under its name. One that names no sender counts."""
+        return command.instance in (0, self.status.instance)
 
     def bring_up(self) -> None:
         """Ask for the next transition, if one is due."""
@@ -52,6 +58,8 @@ class ControllerLink:
         self._request = self._client.call_async(ChangeState.Request(transition=transition))
 
     def _on_status(self, status: ControllerStatus) -> None:
+        if not self._peers.accepts(controller_node(self._name), status.instance):
+            return
         previous, self.status = self.status, status
         self.state = PrimaryState(status.state)
         restarted = status.instance != previous.instance

@@ -21,10 +21,11 @@ from auv_core.guidance.reference import Leg
 from auv_core.guidance.route import Waypoint
 from auv_interfaces.action import FollowWaypoints
 from auv_interfaces.msg import Reference, Status
+from auv_runtime.odometry_input import OdometryInput
 from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import OK, WARN, BaseNode, Health
 from auv_runtime.ros.parameters import Apply, CommonSettings
-from auv_runtime.ros.qos import LATCHED, RELIABLE, SENSOR
+from auv_runtime.ros.qos import LATCHED, RELIABLE
 
 _REPEAT_PERIOD = 0.29  # s between repeats of the reference, and between feedbacks: every third odometry at 10 Hz
 _MAX_PLAN_POINTS = 1000  # the plan is only for display, and every subscriber spends 20 ms on each thousand
@@ -57,7 +58,7 @@ class MissionServer(BaseNode[MissionSettings]):
         self._reference_publisher = self.create_publisher(Reference, "reference", LATCHED)
         self._plan_publisher = self.create_publisher(Path, "plan", LATCHED)
         self.follow_supervisor(self._on_status)
-        self.create_subscription(Odometry, "odom", self._on_odometry, SENSOR)
+        OdometryInput(self, self._on_odometry, lambda: self.status.armed)
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal_pose, RELIABLE)
         self._action_server = ActionServer(
             self,
@@ -209,7 +210,9 @@ class MissionServer(BaseNode[MissionSettings]):
         if repeat or (changed and self.status.armed):
             self.leg = leg
             self._published_arming = self.status.arming
-            self._reference_publisher.publish(conversions.reference_of(leg, odometry.header, self.status.arming))
+            reference = conversions.reference_of(leg, odometry.header, self.status.arming)
+            reference.instance = self.instance
+            self._reference_publisher.publish(reference)
         if repeat:
             self._since_repeat = 0.0
             self._publish_feedback()

@@ -3,7 +3,7 @@
 import time
 from array import array
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -19,11 +19,10 @@ from auv_core.control.open_loop_lift import OpenLoopLift
 from auv_core.errors import InputError
 from auv_core.faults import CommandSource, Fault, FaultReport
 from auv_core.safety.navigation.covariance_monitor import Variances
-from auv_core.safety.navigation.source_monitor import Sender
-from auv_core.safety.supervision import Output, Supervision, new_instance_id
+from auv_core.safety.supervision import Output, Supervision
 from auv_core.safety.supervision.failed_thrusters import failures_of
 from auv_core.safety.supervision.parameters import SupervisorParameters
-from auv_core.safety.supervision.peers import DRIVER, MISSION_SERVER, controller_node
+from auv_core.safety.supervision.peers import DRIVER, MISSION_SERVER, ODOMETRY_SOURCE, controller_node
 from auv_core.settings import setting
 from auv_core.vehicle import Vehicle
 from auv_interfaces.msg import ControllerCommand, ControllerStatus, DriverStatus, Reference, Status, ThrusterCommand
@@ -31,13 +30,14 @@ from auv_interfaces.srv import PulseThruster, SelectController
 from auv_runtime.nodes.controller_link import ControllerLink
 from auv_runtime.nodes.safety_record import SafetyRecord
 from auv_runtime.nodes.supervisor_health import errors_of, warnings_of
-from auv_runtime.ros import conversions, rclpy_internals
+from auv_runtime.odometry_input import OdometryInput
+from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import ERROR, OK, WARN, BaseNode, Health, is_driving, node_of
 from auv_runtime.ros.clock import DEADLINE_CHECK_PERIOD, SIMULATED_CHECK_PERIOD, DeadlineClock
 from auv_runtime.ros.lifecycle import PrimaryState
 from auv_runtime.ros.meter import Meter
 from auv_runtime.ros.parameters import Apply, CommonSettings
-from auv_runtime.ros.qos import DIAGNOSTICS, LATCHED, NEWEST, RELIABLE, SENSOR, STATUS_PERIOD
+from auv_runtime.ros.qos import DIAGNOSTICS, LATCHED, LATCHED_OF_TWO, NEWEST_OF_TWO, RELIABLE, SENSOR, STATUS_PERIOD
 
 _ZERO_PERIOD = 0.25  # s of silence after which a safety output is repeated; well inside the driver's timeout
 _HELD_UP = 3 * DEADLINE_CHECK_PERIOD  # s between two checks, past which this process has itself been held up
@@ -66,13 +66,12 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self.supervision = Supervision(self._vehicle, self.settings, self._log_fault, lift)
         self._deadline_clock = DeadlineClock(self)
         self._checked_at = time.monotonic()
-        self._instance = new_instance_id()
         self._record = SafetyRecord(self, self.supervision)
         self._gate = self.settings.make_odometry_gate()
-        self._odometry_subscription = None
+        self._odometry = OdometryInput(self, self._on_odometry, lambda: self.supervision.armed)
         self._arrivals: deque[_Arrival] = deque(maxlen=_REMEMBERED_STAMPS)
 
-        self._command = ThrusterCommand(instance=self._instance)
+        self._command = ThrusterCommand(instance=self.instance)
         self._command.header.frame_id = self.settings.base_frame
         self._command_sent_at = 0.0
         self._published_state: tuple[Any, ...] = ()
@@ -87,14 +86,14 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self._status_publisher = self.create_publisher(Status, "status", LATCHED)
 
         names = self.settings.controllers
-        self.links = {name: ControllerLink(self, name, self._on_controller_status) for name in names}
+        self.links = {name: ControllerLink(self, name, supervision.peers, self._on_controller_status) for name in names}
         for name in names:
             on_command = partial(self._on_command, name)
-            self.create_subscription(ControllerCommand, f"{controller_node(name)}/command", on_command, NEWEST)
-        self.create_subscription(DriverStatus, "thruster_driver/status", self._on_driver_status, LATCHED)
+            self.create_subscription(ControllerCommand, f"{controller_node(name)}/command", on_command, NEWEST_OF_TWO)
+        self.create_subscription(DriverStatus, "thruster_driver/status", self._on_driver_status, LATCHED_OF_TWO)
         self.create_subscription(Status, "status", self._on_any_status, RELIABLE)
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, DIAGNOSTICS)
-        self.create_subscription(Reference, "reference", self._on_reference, NEWEST)
+        self.create_subscription(Reference, "reference", self._on_reference, NEWEST_OF_TWO)
         self.create_subscription(Bool, "abort", self._on_abort, SENSOR)
         self.create_subscription(Empty, "heartbeat", lambda _: supervision.on_heartbeat(clock.now()), SENSOR)
 
@@ -117,18 +116,6 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self.every(STATUS_PERIOD, self._publish_status)
         if clock.simulated:
             self.create_timer(SIMULATED_CHECK_PERIOD, self._check_deadlines)
-
-    def _subscribe_to_odometry(self) -> None:
-        """This must wait until the node has an executor, as not every kind can say who sent a message."""
-
-        def with_info(odometry: Odometry, info: Mapping[str, Any]) -> None:
-            self._on_odometry(odometry, _sender_of(info))
-
-        def without_info(odometry: Odometry) -> None:
-            self._on_odometry(odometry, Sender())
-
-        callback = with_info if rclpy_internals.gives_message_info(self.executor) else without_info
-        self._odometry_subscription = self.create_subscription(Odometry, "odom", callback, SENSOR)
 
     def prepare(self, candidate: SupervisorSettings, changed: set[str]) -> Apply:
         candidate.check(self._vehicle)
@@ -209,12 +196,12 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self._publish_due()
 
     def _on_driver_status(self, status: DriverStatus) -> None:
-        if status.simulated == self.settings.simulated:
+        if status.simulated == self.settings.simulated and self.supervision.peers.accepts(DRIVER, status.process):
             self.supervision.on_driver_status(status.instance, status.emergency_stop, status.release)
             self._publish_due()
 
     def _on_any_status(self, status: Status) -> None:
-        if status.instance != self._instance:
+        if status.instance != self.instance:
             self.supervision.on_second_supervisor(is_driving(status))
             self._publish_due()
 
@@ -226,12 +213,12 @@ class Supervisor(BaseNode[SupervisorSettings]):
                 self.supervision.peers.hear(node)
 
     def _on_reference(self, reference: Reference) -> None:
-        self.supervision.peers.hear(MISSION_SERVER)
+        if not self.supervision.peers.accepts(MISSION_SERVER, reference.instance):
+            return
         self.supervision.on_mission_leg(reference.surface and reference.arming == self.supervision.arming)
         self._publish_due()
 
     def _on_controller_status(self, name: str, previous: ControllerStatus, status: ControllerStatus) -> None:
-        self.supervision.peers.hear(controller_node(name))
         candidate = self.supervision.arbiter.candidates[name]
         candidate.fallback = status.fallback
         candidate.can_surface = status.can_surface
@@ -253,19 +240,21 @@ class Supervisor(BaseNode[SupervisorSettings]):
         if status.tuning_restored > previous.tuning_restored:
             self.supervision.report(FaultReport(Fault.TUNING_RESTORED, f"{name} went back to its last good tuning"))
 
-    def _on_odometry(self, odometry: Odometry, sender: Sender) -> None:
+    def _on_odometry(self, odometry: Odometry) -> None:
         clock = self._deadline_clock
         sample = conversions.accept_odometry(self._gate, odometry)
         if sample is None:
-            self.supervision.odometry.on_refused(self._gate.refusal, sender, clock.now())
+            self.supervision.odometry.on_refused(self._gate.refusal)
             return
         self._arrivals.append(_Arrival(sample.stamp, odometry.header.stamp, time.perf_counter()))
         variances = Variances.from_covariances(odometry.pose.covariance, odometry.twist.covariance)
-        self.supervision.on_odometry(sample, variances, sender, clock.now(), clock.raw())
+        self.supervision.on_odometry(sample, variances, clock.now(), clock.raw())
         self._publish_due()
         self._odometry_rate.add()
 
     def _on_command(self, name: str, command: ControllerCommand) -> None:
+        if not self.links[name].has_sent(command):
+            return
         self.supervision.peers.hear(controller_node(name))
         if self.links[name].state is not PrimaryState.ACTIVE:
             return
@@ -275,8 +264,8 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self._publish_due()
 
     def _check_deadlines(self) -> None:
-        if self._odometry_subscription is None:
-            self._subscribe_to_odometry()
+        if self._odometry.has_two_sources:
+            self.supervision.peers.hear_double(ODOMETRY_SOURCE)
         now, wall = self._deadline_clock.now(), time.monotonic()
         elapsed, self._checked_at = wall - self._checked_at, wall
         if elapsed > _HELD_UP:
@@ -369,7 +358,7 @@ class Supervisor(BaseNode[SupervisorSettings]):
             covariance_unknown=bool(supervision.odometry.covariance.unknown),
             missing_nodes=supervision.peers.missing,
             failed_thrusters=sorted(supervision.failed_thrusters),
-            instance=self._instance,
+            instance=self.instance,
             simulated=settings.simulated,
             release=supervision.release,
             emergency_stop_stored=self._record.stop_is_stored,
@@ -379,12 +368,6 @@ class Supervisor(BaseNode[SupervisorSettings]):
         status.last_fault_code, status.last_fault = conversions.fault_fields(supervision.last_fault)
         status.header.stamp = self.get_clock().now().to_msg()
         self._status_publisher.publish(status)
-
-
-def _sender_of(info: Mapping[str, Any]) -> Sender:
-    """Jazzy gives no publisher_gid."""
-    gid = info.get("publisher_gid")
-    return Sender(gid["data"] if gid else None, info.get("publication_sequence_number"))
 
 
 def _lifecycle_fault(status: ControllerStatus) -> FaultReport:

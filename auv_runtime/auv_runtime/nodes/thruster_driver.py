@@ -1,6 +1,7 @@
 """The thruster driver: the last guard before the hardware, with a timeout of its own."""
 
 import math
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from auv_core.arrays import Array
 from auv_core.estimation.timing import RESUME_WINDOW, has_elapsed
+from auv_core.faults import Fault
 from auv_core.safety.supervision import new_instance_id
 from auv_core.settings import setting
 from auv_core.topics import output_topic
@@ -18,11 +20,15 @@ from auv_runtime.ros.base_node import ERROR, OK, WARN, BaseNode, Health
 from auv_runtime.ros.clock import DEADLINE_CHECK_PERIOD, SIMULATED_CHECK_PERIOD, DeadlineClock
 from auv_runtime.ros.meter import Meter
 from auv_runtime.ros.parameters import CommonSettings
-from auv_runtime.ros.qos import LATCHED, NEWEST, RELIABLE, STATUS_PERIOD
+from auv_runtime.ros.qos import LATCHED, NEWEST_OF_TWO, RELIABLE, STATUS_PERIOD
 
 _NO_INSTANCE = 0
 _NO_RELEASE = 0
 _ZERO_PERIOD = 0.1  # s between zeros while there are no commands, in case the hardware missed one
+# After its start, in which it hears of any flight that another driver serves. Fast DDS repeats a lost announcement
+# after 3 s, and on a busy computer two have been lost in a row.
+_DISCOVERY_TIME = 10.0  # s
+_DRIVER_LOST = (Fault.DRIVER_NOT_RUNNING, Fault.DRIVER_RESTARTED)
 _MAX_ENERGY_STEP = 1.0  # s; over a longer gap the hardware's own timeout has stopped the thrusters
 _SECONDS_PER_HOUR = 3600
 
@@ -50,7 +56,10 @@ class _Output:
 
 
 class ThrusterDriver(BaseNode[DriverSettings]):
-    """Passes thrust only while the supervisor names this very instance, so it restarts disarmed."""
+    """Passes thrust only while the supervisor names this very instance, so it restarts disarmed.
+
+    While another driver may be passing thrust it writes nothing, as its zeros would reach the same thrusters.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__("thruster_driver", DriverSettings, **options)
@@ -59,8 +68,13 @@ class ThrusterDriver(BaseNode[DriverSettings]):
         self._stop = stored_emergency_stop(self)
         if self._stop.cause:
             self.get_logger().warning(f"the emergency stop is latched, as {self._stop.cause}")
-        self._status = DriverStatus(emergency_stop=self._stop.is_set, simulated=self.settings.simulated)
+        self._status = DriverStatus(
+            emergency_stop=self._stop.is_set, simulated=self.settings.simulated, process=self.instance
+        )
         self._supervisor_instance: int | None = None  # of the one that it follows
+        self._quiet_until = time.monotonic() + (0.0 if self.settings.simulated else _DISCOVERY_TIME)
+        self._armed_as = _NO_INSTANCE  # the instance that was last named
+        self._another_drives = False
         self._zero = np.zeros(self._vehicle.actuator_count)
         self._thrust = self._zero
         self._commanded_at = -math.inf
@@ -76,7 +90,7 @@ class ThrusterDriver(BaseNode[DriverSettings]):
             self._outputs.append(_Output(self, derived.topics, derived.message_type, derived.convert))
         self._status_publisher = self.create_publisher(DriverStatus, "~/status", LATCHED)
         self.follow_supervisor(self._on_status)
-        self.create_subscription(ThrusterCommand, "thruster_command", self._on_command, NEWEST)
+        self.create_subscription(ThrusterCommand, "thruster_command", self._on_command, NEWEST_OF_TWO)
         self.every(DEADLINE_CHECK_PERIOD, self._check_deadline)
         self.every(STATUS_PERIOD, self._publish_status)
         if self._deadline_clock.simulated:
@@ -106,6 +120,11 @@ class ThrusterDriver(BaseNode[DriverSettings]):
         emergency_stop = supervisor.emergency_stop or (status.emergency_stop and not is_released)
         is_named = status.instance != _NO_INSTANCE and supervisor.driver == status.instance
         armed = is_named and not emergency_stop
+        if is_named:
+            self._armed_as = status.instance
+        if is_named or supervisor.emergency_stop or supervisor.response_code in _DRIVER_LOST:
+            self._quiet_until = -math.inf
+        self._another_drives = supervisor.driver not in (_NO_INSTANCE, self._armed_as)
         if (armed, emergency_stop, supervisor.release) == (status.armed, status.emergency_stop, status.release):
             return
         if not armed:
@@ -156,6 +175,8 @@ class ThrusterDriver(BaseNode[DriverSettings]):
         self._status_publisher.publish(self._status)
 
     def _write(self, thrust: Array) -> None:
+        if not self._thrust.any() and (self._another_drives or time.monotonic() < self._quiet_until):
+            return
         now = self._deadline_clock.now()
         for output in self._outputs:
             output.publish(thrust)

@@ -12,12 +12,12 @@ from rclpy.timer import Timer
 from std_srvs.srv import Trigger
 
 from auv_core.errors import InputError
-from auv_core.safety.supervision.instances import SupervisorChoice
+from auv_core.safety.supervision.instances import InstanceChoice, new_instance_id
 from auv_core.vehicle import Vehicle, VehicleBase, load_any_vehicle
 from auv_core.vehicle.underwater import require_underwater
 from auv_interfaces.msg import Status
 from auv_runtime.ros.parameters import Apply, Parameters, SettingsT
-from auv_runtime.ros.qos import LATCHED
+from auv_runtime.ros.qos import LATCHED_OF_TWO
 from auv_runtime.ros.state_store import StateStore
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
@@ -35,6 +35,7 @@ class Health(NamedTuple):
 class BaseNode(Node, Generic[SettingsT]):
     def __init__(self, name: str, settings_class: type[SettingsT], **options: Any) -> None:
         Node.__init__(self, name, **options)
+        self.instance = new_instance_id()
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._stores: list[StateStore] = []
         self.parameters = Parameters(self, settings_class, self.prepare, self.is_configured)
@@ -81,13 +82,13 @@ class BaseNode(Node, Generic[SettingsT]):
 
         A simulation's supervisor is never followed by a real vehicle's node, nor the other way round.
         """
-        choice = SupervisorChoice()
+        choice = InstanceChoice()
 
         def callback(status: Status) -> None:
             if status.simulated == self.settings.simulated and accepts_status(choice, status):
                 on_status(status)
 
-        self.create_subscription(Status, "status", callback, LATCHED)
+        self.create_subscription(Status, "status", callback, LATCHED_OF_TWO)
 
     def yield_cpu(self) -> None:
         """Every node wakes on the same odometry. One that is not flying lets the flying one have the processor."""
@@ -147,8 +148,8 @@ def is_driving(status: Status) -> bool:
     return bool(status.armed or status.driver)
 
 
-def accepts_status(choice: SupervisorChoice, status: Status) -> bool:
-    return choice.accepts(status.instance, is_driving(status), time.monotonic())
+def accepts_status(choice: InstanceChoice, status: Status) -> bool:
+    return choice.accepts(status.instance, time.monotonic(), is_driving(status))
 
 
 def node_of(diagnostic: DiagnosticStatus, namespace: str) -> str | None:

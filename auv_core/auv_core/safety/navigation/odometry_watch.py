@@ -7,11 +7,9 @@ from auv_core.faults import Fault, FaultReport
 from auv_core.safety.navigation.covariance_monitor import CovarianceMonitor
 from auv_core.safety.navigation.latency_monitor import MAX_DRIFT, LatencyMonitor
 from auv_core.safety.navigation.rate_monitor import RateMonitor
-from auv_core.safety.navigation.source_monitor import Sender, SourceMonitor
 from auv_core.safety.navigation.twist_frame_monitor import TwistFrameMonitor
 from auv_core.vehicle import Vehicle, VehicleBase
 
-_TWO_SOURCES = "two sources publish it"
 _STOPPED_PERIODS = 2  # of silence, after which odometry has stopped and is not merely slow
 
 
@@ -24,24 +22,19 @@ class OdometryWatch:
         self.twist = TwistFrameMonitor(vehicle.length_scale)
         self._latency = LatencyMonitor()
         self._rate = RateMonitor(vehicle)
-        self._all_sources = SourceMonitor()
-        self._passed_sources = SourceMonitor()  # of what passes the gate, and so reaches the controllers
         self._passed_at = -math.inf
 
-    def on_refused(self, reason: str, sender: Sender, now: float) -> None:
+    def on_refused(self, reason: str) -> None:
         """The gate has turned an odometry away."""
         self.refusal = reason
-        self._all_sources.add(sender, now)
 
-    def on_passed(self, sample: OdometrySample, sender: Sender, now: float, received_at: float, timeout: float) -> None:
+    def on_passed(self, sample: OdometrySample, now: float, received_at: float, timeout: float) -> None:
         """The gate has passed an odometry. `received_at` is on the clock that its stamps should keep time with."""
         self._passed_at = now
-        self._all_sources.add(sender, now)
-        self._passed_sources.add(sender, now)
         self._rate.add(sample.dt)
         self._latency.update(sample, received_at, timeout)
 
-    def judge(self, now: float, timeout: float, *, armed: bool, surfacing: bool) -> bool:
+    def judge(self, timeout: float, *, armed: bool, surfacing: bool) -> bool:
         """Whether the odometry that has just passed the gate may be flown by. If not, `refusal` says why.
 
         The way up makes do with odometry that is steadily late, or whose stamps run fast, as it has no other.
@@ -49,9 +42,7 @@ class OdometryWatch:
         latency = self._latency
         if not armed or (surfacing and not latency.is_falling_behind):
             latency.accept_latency()
-        if self._passed_sources.has_two(now):
-            self.refusal = _TWO_SOURCES
-        elif latency.added_latency > timeout:
+        if latency.added_latency > timeout:
             self.refusal = f"it arrives {latency.added_latency:.1f} s later than it did"
         elif armed and not surfacing and latency.wrong_drift:
             self.refusal = f"its {self._describe_drift()}"
@@ -61,8 +52,6 @@ class OdometryWatch:
 
     def arming_blocker(self, now: float, timeout: float) -> FaultReport | None:
         """What is wrong with odometry that keeps coming."""
-        if self._all_sources.has_two(now):
-            return FaultReport(Fault.DUPLICATE_STACK, f"the odometry is ambiguous: {_TWO_SOURCES}")
         if now - self._passed_at > max(timeout, _STOPPED_PERIODS * (self._rate.period or 0.0)):
             return None
         if self._latency.wrong_drift:

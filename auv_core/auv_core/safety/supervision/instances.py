@@ -1,4 +1,4 @@
-"""Telling one start of a process from another, and one supervisor from a second under the same name."""
+"""Telling one start of a process from another, and one node from a second under the same name."""
 
 import math
 import secrets
@@ -11,20 +11,25 @@ def new_instance_id() -> int:
     return secrets.randbits(63) + 1
 
 
-class SupervisorChoice:
-    """Which supervisor a node obeys: the same one for as long as it is heard, unless only another is driving."""
+class InstanceChoice:
+    """Which of the nodes under one name is heeded: the same one while it is heard, unless only another is driving."""
 
     def __init__(self) -> None:
         self.instance: int | None = None
+        self.has_double = False  # another spoke between its last two messages, so that other is no restart of it
         self._driving = False
         self._heard_at = -math.inf
+        self._heard_another = False
 
-    def accepts(self, instance: int, driving: bool, now: float) -> bool:
-        """Whether a status from the supervisor `instance` is to be obeyed."""
+    def accepts(self, instance: int, now: float, driving: bool = False) -> bool:
+        """Whether a message from `instance` is to be heeded. `driving` is for a supervisor."""
         is_gone = now - self._heard_at > RESUME_WINDOW
         if instance != self.instance and not is_gone and (self._driving or not driving):
+            self._heard_another = True
             return False
+        self.has_double = self._heard_another and instance == self.instance
         self.instance = instance
         self._driving = driving
         self._heard_at = now
+        self._heard_another = False
         return True

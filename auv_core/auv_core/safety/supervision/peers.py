@@ -1,18 +1,21 @@
-"""The other nodes, as the supervisor hears them: which are missing, and whether it has a double."""
+"""The other nodes, as the supervisor hears them: which are missing, and which have a double."""
+
+from collections import defaultdict
 
 from auv_core.estimation.timing import RESUME_WINDOW
 from auv_core.faults import Fault, FaultReport
+from auv_core.safety.supervision.instances import InstanceChoice
 from auv_core.safety.supervision.parameters import SupervisorParameters
 
 DRIVER = "thruster_driver"
 MISSION_SERVER = "mission"
+ODOMETRY_SOURCE = "source of odometry"
 
 _CONTROLLER_SILENCE = 3.0  # s; three of its diagnostics, which it sends even while it is deactivated
 _MISSION_SILENCE = 6.0  # s; longer, as taking in a huge mission keeps it busy for some seconds
-_RIVAL = "another supervisor"
+_SUPERVISOR = "supervisor"
 
 DRIVER_NOT_RUNNING = FaultReport(Fault.DRIVER_NOT_RUNNING, "the thruster driver is not running")
-SECOND_SUPERVISOR = FaultReport(Fault.DUPLICATE_STACK, "a second supervisor is running under the same name")
 
 
 def controller_node(role: str) -> str:
@@ -25,8 +28,11 @@ class Peers:
     def __init__(self, parameters: SupervisorParameters) -> None:
         controllers = dict.fromkeys(map(controller_node, parameters.controllers), _CONTROLLER_SILENCE)
         self._expected = [MISSION_SERVER, *controllers, *([DRIVER] if parameters.require_driver else [])]
-        self._timeouts = controllers | {MISSION_SERVER: _MISSION_SILENCE, DRIVER: RESUME_WINDOW, _RIVAL: RESUME_WINDOW}
+        self._timeouts = controllers | {MISSION_SERVER: _MISSION_SILENCE, DRIVER: RESUME_WINDOW}
         self._silences: dict[str, float] = {}  # s, for those that are present
+        self._choices: defaultdict[str, InstanceChoice] = defaultdict(InstanceChoice)
+        self._doubles: dict[str, float] = {}  # when each was last heard
+        self._now = 0.0
         self._rival_is_driving = False
 
     @property
@@ -35,23 +41,41 @@ class Peers:
         return [name for name in self._expected if name not in self._silences]
 
     @property
-    def has_rival(self) -> bool:
-        return _RIVAL in self._silences
+    def duplicate(self) -> FaultReport | None:
+        if not self._doubles:
+            return None
+        names = " and a second ".join(sorted(self._doubles))
+        return FaultReport(Fault.DUPLICATE_STACK, f"a second {names} can be heard under the same name")
 
     @property
     def rival_is_driving(self) -> bool:
-        return self.has_rival and self._rival_is_driving
+        return _SUPERVISOR in self._doubles and self._rival_is_driving
 
     def hear(self, node: str) -> None:
         if node in self._timeouts:
             self._silences[node] = 0.0
 
+    def accepts(self, node: str, instance: int) -> bool:
+        """Whether that start of the node is the one to heed. Another takes its place only once it is silent."""
+        choice = self._choices[node]
+        if not choice.accepts(instance, self._now):
+            return False
+        if choice.has_double:
+            self.hear_double(node)
+        self.hear(node)
+        return True
+
+    def hear_double(self, name: str) -> None:
+        self._doubles[name] = self._now
+
     def hear_rival(self, is_driving: bool) -> None:
-        self.hear(_RIVAL)
+        self.hear_double(_SUPERVISOR)
         self._rival_is_driving = is_driving
 
     def advance(self, seconds: float) -> list[str]:
         """Returns the nodes that went missing in that time."""
+        self._now += seconds
+        self._doubles = {name: at for name, at in self._doubles.items() if self._now - at <= RESUME_WINDOW}
         silences = {name: silence + seconds for name, silence in self._silences.items()}
         self._silences = {name: silence for name, silence in silences.items() if silence <= self._timeouts[name]}
         return [name for name in self.missing if name in silences]

@@ -12,11 +12,10 @@ from auv_core.faults import CommandSource, Fault, FaultReport, Response
 from auv_core.safety.navigation.covariance_monitor import Variances
 from auv_core.safety.navigation.odometry_watch import OdometryWatch
 from auv_core.safety.navigation.outage_timer import OutageTimer
-from auv_core.safety.navigation.source_monitor import Sender
 from auv_core.safety.supervision.failed_thrusters import new_failures
 from auv_core.safety.supervision.instances import new_instance_id
 from auv_core.safety.supervision.parameters import SupervisorParameters
-from auv_core.safety.supervision.peers import DRIVER, DRIVER_NOT_RUNNING, SECOND_SUPERVISOR, Peers
+from auv_core.safety.supervision.peers import DRIVER, DRIVER_NOT_RUNNING, Peers
 from auv_core.safety.supervision.responses import Log, Responder
 from auv_core.safety.supervision.surfacing_monitor import Opposite, SurfacingMonitor
 from auv_core.safety.supervision.thrust import ThrustLimits, make_pulse
@@ -117,13 +116,11 @@ class Supervision(Responder):
 
     # Odometry
 
-    def on_odometry(
-        self, sample: OdometrySample, variances: Variances, sender: Sender, now: float, received_at: float
-    ) -> None:
+    def on_odometry(self, sample: OdometrySample, variances: Variances, now: float, received_at: float) -> None:
         """Take odometry that has passed the gate. `received_at` is on the clock that its stamps should follow."""
         watch, timeout = self.odometry, self.parameters.odometry_timeout
-        watch.on_passed(sample, sender, now, received_at, timeout)
-        if not watch.judge(now, timeout, armed=self.armed, surfacing=self.surfacing):
+        watch.on_passed(sample, now, received_at, timeout)
+        if not watch.judge(timeout, armed=self.armed, surfacing=self.surfacing):
             return
         had_gap = Fault.ODOMETRY_LOST in self.ongoing
         self._odometry_at = now
@@ -190,7 +187,7 @@ class Supervision(Responder):
 
     def on_second_supervisor(self, is_driving: bool) -> None:
         self.peers.hear_rival(is_driving)
-        self.track(Fault.DUPLICATE_STACK, SECOND_SUPERVISOR)
+        self.track(Fault.DUPLICATE_STACK, self.peers.duplicate)
 
     def on_abort(self, raised: bool) -> None:
         self._abort_raised = raised
@@ -220,8 +217,8 @@ class Supervision(Responder):
         """Why even a pulse would be refused."""
         if self.emergency_stop:
             return FaultReport(Fault.EMERGENCY_STOP, f"the emergency stop is latched{self._stop_cause}")
-        if self.peers.has_rival:
-            return SECOND_SUPERVISOR
+        if duplicate := self.peers.duplicate:
+            return duplicate
         if blocker := self.odometry.arming_blocker(now, self.parameters.odometry_timeout):
             return blocker
         if Fault.ODOMETRY_LOST in self.ongoing:
@@ -303,8 +300,7 @@ class Supervision(Responder):
                 self.raise_fault(DRIVER_NOT_RUNNING)
             else:
                 self.report(FaultReport(Fault.NODE_MISSING, f"the node {node} has gone silent"))
-        if not self.peers.has_rival:
-            self.track(Fault.DUPLICATE_STACK, None)
+        self.track(Fault.DUPLICATE_STACK, self.peers.duplicate)
 
     def check_deadlines(self, now: float) -> None:
         if has_elapsed(self.parameters.odometry_timeout, self._odometry_at, now):

@@ -7,7 +7,6 @@ import pytest
 from auv_core.estimation.odometry import OdometrySample
 from auv_core.faults import Fault
 from auv_core.safety.navigation.latency_monitor import LatencyMonitor
-from auv_core.safety.navigation.source_monitor import Sender
 from support.files import HOVER
 from support.supervision import Rig
 
@@ -97,16 +96,3 @@ def test_each_dropout_is_an_event_and_frequent_ones_end_the_dive(every, surfaces
         rig.silence(0.6)
         rig.run(every)
     assert rig.codes.count(Fault.ODOMETRY_LOST) == 30 and rig.supervision.surfacing is surfaces
-
-
-@pytest.mark.parametrize("names", [(b"a", b"b"), (None, None)], ids=["by gid", "by sequence number"])
-def test_two_sources_are_refused_and_a_restarted_one_is_not(names):
-    rig = Rig()
-    for name in names:
-        assert {rig.tick(sender=Sender(name, number)).source for number in range(1, 20)} == {"sac"}
-    for number in range(20, 30):
-        rig.tick(sender=Sender(names[0], 1000 + number))
-        output = rig.tick(sender=Sender(names[1], number))
-    assert output.source == "no_odometry" and "two sources" in rig.log[0].text
-    assert rig.supervision.arming_blocker(rig.now).code is Fault.DUPLICATE_STACK
-    assert [rig.tick(sender=Sender(names[1], number)) for number in range(30, 80)][-1].source == "sac"

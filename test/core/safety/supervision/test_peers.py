@@ -1,5 +1,7 @@
+import pytest
+
 from auv_core.faults import Fault
-from auv_core.safety.supervision.instances import SupervisorChoice
+from auv_core.safety.supervision.instances import InstanceChoice
 from support.supervision import Rig
 
 NODES = {"mission", "pid_controller", "sac_controller", "thruster_driver"}
@@ -56,7 +58,37 @@ def test_a_second_supervisor_ends_no_flight_but_refuses_the_next():
     assert rig.supervision.arming_blocker(rig.now) is None
 
 
+@pytest.mark.parametrize("node", sorted(NODES))
+def test_a_second_node_is_not_heeded_and_refuses_the_next_flight_until_it_has_gone(node):
+    rig = flying()
+    peers = rig.supervision.peers
+    for _ in range(10):
+        assert peers.accepts(node, 1) and not peers.accepts(node, 2)
+        pass_time(rig, 0.5)
+    assert rig.tick().source == "sac" and rig.codes == [Fault.DUPLICATE_STACK]
+    rig.supervision.disarm()
+    assert f"second {node}" in rig.supervision.arming_blocker(rig.now).text
+    pass_time(rig, 2.1)
+    assert rig.supervision.arming_blocker(rig.now) is None
+
+
+def test_a_restarted_node_is_heeded_once_the_last_is_silent_and_is_no_second():
+    rig = flying()
+    heeded = []
+    for instance in (1, 2, 2, 2, 2):
+        heeded.append(rig.supervision.peers.accepts("mission", instance))
+        pass_time(rig, 0.7)
+    assert heeded == [True, False, False, True, True] and not rig.log
+
+
 def test_a_node_keeps_to_its_supervisor_while_that_lives():
-    choice = SupervisorChoice()
+    choice = InstanceChoice()
     heard = [(1, False, 0.0), (2, False, 0.1), (2, True, 0.2), (1, False, 0.3), (1, True, 2.0), (1, False, 2.3)]
-    assert [choice.accepts(*status) for status in heard] == [True, False, True, False, False, True]
+    assert [choice.accepts(instance, now, driving) for instance, driving, now in heard] == [
+        True,
+        False,
+        True,
+        False,
+        False,
+        True,
+    ]

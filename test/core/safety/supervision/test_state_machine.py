@@ -12,7 +12,6 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 from auv_core.errors import InputError
 from auv_core.faults import Fault, Response
 from auv_core.safety.navigation.covariance_monitor import Variances
-from auv_core.safety.navigation.source_monitor import Sender
 from support.supervision import Rig
 
 NAMES = st.sampled_from(["sac", "pid"])
@@ -58,7 +57,7 @@ def test_odometry_may_be_silent_for_its_timeout_and_no_longer():
     rig.tick()
     rig.supervision.check_deadlines(rig.now + 0.4)
     assert rig.supervision.safety_output() is None
-    rig.supervision.odometry.on_refused("it holds NaN", Sender(), rig.now)
+    rig.supervision.odometry.on_refused("it holds NaN")
     rig.supervision.check_deadlines(rig.now + 0.41)
     assert rig.supervision.safety_output().source == "no_odometry"
     assert rig.supervision.last_fault == (Fault.ODOMETRY_LOST, "no usable odometry: it holds NaN")

@@ -1,0 +1,43 @@
+"""A node's subscription to the odometry, which keeps to one source."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from nav_msgs.msg import Odometry
+
+from auv_core.safety.navigation.source_lock import Sender, SourceLock
+from auv_runtime.ros import rclpy_internals
+from auv_runtime.ros.base_node import BaseNode
+from auv_runtime.ros.qos import SENSOR
+
+_SUBSCRIBE_DELAY = 0.001  # s; any will do, as a timer runs only once the node has an executor
+
+
+class OdometryInput:
+    def __init__(
+        self, node: BaseNode[Any], on_odometry: Callable[[Odometry], None], is_armed: Callable[[], bool]
+    ) -> None:
+        self._node = node
+        self._on_odometry = on_odometry
+        self._is_armed = is_armed
+        self._lock = SourceLock()
+        self._timer = node.every(_SUBSCRIBE_DELAY, self._subscribe)
+
+    @property
+    def has_two_sources(self) -> bool:
+        return self._lock.has_two(time.monotonic())
+
+    def _subscribe(self) -> None:
+        """This must wait until the node has an executor, as not every kind can say who sent a message."""
+        if self._timer.is_canceled():  # the events executor may have queued it more than once
+            return
+        self._timer.cancel()
+        gives_info = rclpy_internals.gives_message_info(self._node.executor)
+        self._node.create_subscription(Odometry, "odom", self._on_message if gives_info else self._on_odometry, SENSOR)
+
+    def _on_message(self, odometry: Odometry, info: Mapping[str, Any]) -> None:
+        gid = info.get("publisher_gid")  # Jazzy gives none
+        sender = Sender(gid["data"] if gid else None, info.get("publication_sequence_number"))
+        if self._lock.accepts(sender, time.monotonic(), self._is_armed()):
+            self._on_odometry(odometry)
