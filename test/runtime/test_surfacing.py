@@ -85,3 +85,15 @@ def test_a_heavy_vehicle_comes_up_with_no_odometry_or_no_attitude(composed, blue
     assert rig.wait(90, lambda: is_afloat(bluerov, rig.simulator.world.state[0]))
     assert mean_watts(rig, bluerov, 10) < 15 and is_afloat(bluerov, rig.simulator.world.state[0])
     assert rig.supervision.response_code is Fault.NAVIGATION_TIMEOUT and max(tilts) < 60
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("thrust", [1.0, -1.0])
+def test_the_light_bluerov_comes_up_with_a_vertical_thruster_stuck_at_full(composed, thrust):
+    plant = load_vehicle("bluerov2-heavy-light")
+    rig = composed("pid", BLUEROV, plant=plant.name, start=[0, 0, -5])
+    rig.send((30, 0, -5))
+    rig.wait(3)
+    rig.change("simulator", stuck_thruster=4, stuck_thrust=thrust)
+    assert rig.wait(120, lambda: rig.supervision.surfacing and is_afloat(plant, rig.simulator.world.state[0]))
+    assert not rig.wait(30, lambda: rig.position[2] < -2.5)  # the thruster keeps it tumbling, and ducks it

@@ -56,7 +56,8 @@ def test_a_lost_sensor_ends_the_mission_at_the_surface(composed, mode, code):
 def test_with_nothing_to_steer_by_the_mission_ends_and_it_surfaces_when_it_can(composed, lost, back):
     rig, result = under_way(composed)
     rig.change("simulator", **lost)
-    assert rig.outcome(result, 25).error_code != Result.NONE and not rig.simulator.thrust.any()
+    assert rig.outcome(result, 25).error_code != Result.NONE
+    assert abs(rig.simulator.thrust).max() < 2  # N; zero, or the open-loop lift
     rig.wait(0.5)
     assert rig.client.status.response_code == Fault.NAVIGATION_TIMEOUT
     rig.change("simulator", **back)
