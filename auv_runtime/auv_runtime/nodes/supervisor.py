@@ -249,6 +249,8 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self._arrivals.append(_Arrival(sample.stamp, odometry.header.stamp, time.perf_counter()))
         variances = Variances.from_covariances(odometry.pose.covariance, odometry.twist.covariance)
         self.supervision.on_odometry(sample, variances, clock.now(), clock.raw())
+        if Fault.ODOMETRY_LOST in self.supervision.ongoing and (output := self.supervision.safety_output()):
+            self._publish_command(output._replace(stamp=sample.stamp))  # a simulator in lockstep waits for an answer
         self._publish_due()
         self._odometry_rate.add()
 

@@ -44,6 +44,8 @@ class OdometryWatch:
             latency.accept_latency()
         if latency.added_latency > timeout:
             self.refusal = f"it arrives {latency.added_latency:.1f} s later than it did"
+        elif armed and self._rate.is_unflyable:
+            self.refusal = f"it comes only every {self._rate.period:.2g} s, which is too seldom to fly by"
         elif armed and not surfacing and latency.wrong_drift:
             self.refusal = f"its {self._describe_drift()}"
         else:

@@ -7,6 +7,7 @@ from auv_core.faults import Fault, FaultReport
 from auv_core.vehicle.base import VehicleBase
 
 SAMPLES_PER_TIME_SCALE = 3.7  # with 3, the PID no longer holds a BlueROV2 in its place
+_LEAST_IN_FLIGHT = 2.4  # samples in a time scale; with 2.1, either controller spins a BlueROV2 and may capsize it
 
 _JITTER = 0.15  # of the period, by which odometry may be late without passing its timeout
 _INTERVALS = 9  # that are remembered; few, so that a rate that has recovered is soon believed
@@ -24,6 +25,11 @@ class RateMonitor:
     def period(self) -> float | None:
         """The usual interval between stamps, s; None until that is known."""
         return statistics.median_low(self._intervals) if len(self._intervals) >= _FEWEST_INTERVALS else None
+
+    @property
+    def is_unflyable(self) -> bool:
+        """Whether feedback at this rate would do more harm than no thrust."""
+        return (self.period or 0.0) * _LEAST_IN_FLIGHT > self._vehicle.time_scale
 
     def add(self, dt: float) -> None:
         if dt > 0:

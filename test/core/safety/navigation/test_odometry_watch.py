@@ -96,3 +96,14 @@ def test_each_dropout_is_an_event_and_frequent_ones_end_the_dive(every, surfaces
         rig.silence(0.6)
         rig.run(every)
     assert rig.codes.count(Fault.ODOMETRY_LOST) == 30 and rig.supervision.surfacing is surfaces
+
+
+@pytest.mark.parametrize(("period", "source"), [(0.25, "sac"), (0.3, "no_odometry")])
+def test_odometry_that_slows_in_flight_is_flown_by_only_while_that_is_stable(period, source):
+    rig = Rig("bluerov2-heavy")
+    rig.run(2)
+    rig.period = period
+    assert rig.run(3).source == source and rig.run(15).source == source
+    assert rig.supervision.surfacing is (source == "no_odometry")
+    rig.period = 0.1
+    assert rig.run(1).source in ("sac", "pid")
