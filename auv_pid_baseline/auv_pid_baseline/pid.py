@@ -26,7 +26,7 @@ from auv_core.estimation.estimators import EstimatorKind
 from auv_core.estimation.water_filter import modelled_drag
 from auv_core.frames import UP, add, cross, norm, quat_at, scale, set_vec, sub, tilt_ahead, to_body, to_world, vec_at
 from auv_core.guidance.line_of_sight import line_of_sight
-from auv_core.guidance.reference import DEPTH_ONLY
+from auv_core.guidance.reference import DEPTH_ONLY, LIFT_ONLY
 from auv_core.guidance.speed_governor import TILT_LOOK_AHEAD
 from auv_core.kernel import Row, Rows, kernel
 from auv_core.state import (
@@ -43,7 +43,7 @@ from auv_core.state import (
 from auv_core.vehicle import dynamics
 from auv_core.vehicle.dynamics import ROTATION, TRANSLATION
 from auv_core.vehicle.underwater import Vehicle
-from auv_pid_baseline import attitude, feed_forward, heading, inverse_dynamics, surfacing, translation
+from auv_pid_baseline import attitude, feed_forward, heading, inverse_dynamics, stuck_thrust, surfacing, translation
 from auv_pid_baseline.gains import Gains, pack_gains, unpack_gains
 
 __all__ = ["Gains", "Pid"]
@@ -64,8 +64,12 @@ _MEMORY_SIZE = 22
 _MAX_TORQUE = 0  # N m about each axis
 _CONTROLLED_TORQUE = 3  # the same, with 0 for an axis that is not controlled
 _SWAY_SPEED = 6  # m/s; the top speed sideways, or 0 if sway is not controlled
-_CAPABILITY_SIZE = 7
+_LEADING_END = 7  # 1 to fly bow first where the heading is free, and -1 for stern first
+_STUCK_THRUST = 8  # as `stuck_thrust` packs it
+_CAPABILITY_SIZE = _STUCK_THRUST + stuck_thrust.SIZE
 _SWAY = 1
+# Of the hull's length. A vehicle whose vertical thrust is this far aft dips its bow to rise, so it goes better astern.
+_ADVERSE_LEVER_ARM = 0.05
 
 
 class Pid:
@@ -113,7 +117,14 @@ class Pid:
             self._groups.append((rows, allocator))
             controlled = allocator.controlled_authority
             sway_speed = self._vehicle.terminal_speed(controlled)[_SWAY]
-            self._capabilities[rows] = [*allocator.authority[ROTATION:], *controlled[ROTATION:], sway_speed]
+            leading_end = -1.0 if allocator.pitch_with_heave > _ADVERSE_LEVER_ARM * self._vehicle.length_scale else 1.0
+            self._capabilities[rows] = [
+                *allocator.authority[ROTATION:],
+                *controlled[ROTATION:],
+                sway_speed,
+                leading_end,
+                *stuck_thrust.pack(self._vehicle, self._avoided[rows[0]]),
+            ]
 
     def allocator(self, row: int = 0) -> Allocator:
         """That vehicle's allocator, which leaves out the thrusters that are disabled or have failed."""
@@ -210,7 +221,8 @@ def _control(
         if sway_speed == 0.0 and not reference[DEPTH_ONLY]:
             e_psi = heading.steering_error(v_d, v_r_dot, f, model, gains, speed_scale, time_scale)
         else:
-            e_psi = heading.reference_error(q, reference, tangent, sub(world_velocity, current), sway_speed)
+            facing = scale(tangent, capabilities[i][_LEADING_END])
+            e_psi = heading.reference_error(q, reference, facing, sub(world_velocity, current), sway_speed)
         tilting = attitude.tilting_of(tilt)
         angular_p, angular_d = attitude.feedback(e_psi, up, w, tilting, gains)
         angular_i = attitude.update_integral(
@@ -220,11 +232,13 @@ def _control(
 
         # The wrench.
         force, torque = inverse_dynamics.model_based_wrench(
-            model, q, v_r, w, v_r_dot, w_dot, f, disturbance_torque, gains
+            model, q, v_r, w, v_r_dot, w_dot, f, disturbance_torque, gains, tilt
         )
         torque = inverse_dynamics.torque_to_command(torque, vec_at(estimate, TORQUE_GAIN), max_torque)
         if reference[DEPTH_ONLY]:
             force, torque = surfacing.wrench(force, torque, reference, q, w, estimate[DRAG_FACTOR], model, time_scale)
+        if reference[DEPTH_ONLY] and not reference[LIFT_ONLY]:
+            force = add(force, stuck_thrust.counter_force(capabilities[i], _STUCK_THRUST, disturbance_torque))
         set_vec(wrenches[i], TRANSLATION, force)
         set_vec(wrenches[i], ROTATION, torque)
 

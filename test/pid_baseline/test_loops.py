@@ -95,8 +95,17 @@ def test_the_wrench_gives_the_model_the_desired_acceleration(model):
     v_dot, w_dot = (0.1, 0.2, -0.3), (0.03, -0.02, 0.01)
     drag = dynamics.damping(model, dynamics.TRANSLATION, v)
     force, torque = model_based_wrench(
-        model, FACING_NORTH, v, w, v_dot, w_dot, drag, ZERO, GAINS._replace(torque_feed_forward=1.0)
+        model, FACING_NORTH, v, w, v_dot, w_dot, drag, ZERO, GAINS._replace(torque_feed_forward=1.0), 0.0
     )
     linear, angular = dynamics.acceleration(model, FACING_NORTH, v, w, force, torque, dynamics.FULLY_SUBMERGED)
     assert linear == pytest.approx(v_dot)
     assert angular == pytest.approx(w_dot)
+
+
+@pytest.mark.parametrize(("tilt_deg", "share"), [(0, 0.5), (20, 0.5), (30, 0.75), (60, 1.0)])
+def test_more_of_a_disturbing_torque_is_cancelled_as_the_tilt_grows(model, tilt_deg, share):
+    gains = GAINS._replace(torque_feed_forward=0.5)
+    _, torque = model_based_wrench(
+        model, FACING_NORTH, ZERO, ZERO, ZERO, ZERO, ZERO, (8.0, 0.0, 0.0), gains, math.radians(tilt_deg)
+    )
+    assert torque == pytest.approx((-8.0 * share, 0.0, 0.0))

@@ -8,11 +8,11 @@ import pytest
 
 from auv_core.guidance.reference import Leg
 from auv_core.safety.navigation.rate_monitor import SAMPLES_PER_TIME_SCALE
-from auv_core.state import CURRENT, DELAY, DRAG_FACTOR, RATE
+from auv_core.state import CURRENT, DELAY, DRAG_FACTOR, RATE, VELOCITY
 from auv_core.vehicle.loading import load_vehicle
 from auv_lab.evaluation.trials import evaluate
 from auv_lab.evaluation.underwater import UnderwaterTrial
-from auv_pid_baseline.pid import Pid
+from auv_pid_baseline.pid import Gains, Pid
 from auv_sim.protocol import load_protocol
 from support.closed_loop import Flight, noise_of, tilt_deg, world_of
 from support.files import HOVER, SMALL_AUV
@@ -126,3 +126,23 @@ def test_a_hard_pull_that_lets_go_leaves_no_phantom_current_to_fight(vehicle):
     assert tilt_deg(np.concatenate(states)).max() < 60 and tilt_deg(settled).max() < 15
     assert np.linalg.norm(settled[..., :3] - leg.end, axis=-1).max() < 0.25 * length
     assert np.abs(estimates(flight)[:, CURRENT : CURRENT + 3] - flight.world.current).max() < 0.25 * speed
+
+
+def test_left_with_its_aft_vertical_thruster_it_goes_stern_first():
+    vehicle = VEHICLES["hover"]
+    heave, pitch = vehicle.allocation[2], vehicle.allocation[4]
+    forward_vertical = int(np.argmin(heave * pitch))
+    flight = flight_of(vehicle, 1, current_speed=0.0)
+    flight.loop.law.tune(Gains(), disabled=[forward_vertical])
+    leg = Leg(HOME, (20.0, 0.0, -14.0), vehicle.cruise_speed)
+    states = flight.fly(leg, 60)
+    assert states[len(states) // 4, 0, VELOCITY] < -0.5 * vehicle.cruise_speed
+    assert np.linalg.norm(states[-1, 0, :3] - leg.end) < 0.5
+
+
+@pytest.mark.slow
+def test_a_quick_hull_with_a_long_delay_is_not_set_rocking_by_the_thruster_tests():
+    errors = {"mass": 0.8, "added_mass": 0.5, "drag": 0.5, "thrust": 1.2, "delay": 0.2, "dropout": 0.2}
+    protocol = load_protocol("harsh").fitted(BLUEROV).changed(duration=20, current_speed=0.45, **errors)
+    trial = UnderwaterTrial(BLUEROV, protocol, 60, 5, 0.45)
+    assert evaluate(lambda count: Pid(BLUEROV, count), trial)["max_tilt_deg"] < 60

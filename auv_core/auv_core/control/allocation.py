@@ -29,6 +29,7 @@ _ALONG_TRACK_PRIORITY = 0.45  # in place of 1 when thrust runs short, so that sp
 _WHEN_LEVEL = np.array([1.0, 1.0, 1.0, 0.3, 0.3, 0.1])
 _WHEN_TILTING = np.array([1.0, 1.0, 1.0, 4.0, 4.0, 0.1])
 
+_HEAVE, _PITCH = 2, 4
 _LEVER_ARM = 0.25  # of the hull's length; a torque is divided by it, to be comparable with a force
 _RANK_TOLERANCE = 0.02  # N of wrench for each N of thrust; a direction that is weaker than this is not controllable
 _REGULARIZATION = 1e-6  # epsilon; it picks the least thrust among equal answers, and keeps H invertible at any rank
@@ -70,6 +71,11 @@ class Allocator:
         delivered = np.diag(self._projection)
         missing_rank = round(6 - delivered.sum())
         return sorted(np.argsort(delivered)[:missing_rank].tolist())
+
+    @property
+    def pitch_with_heave(self) -> float:
+        """The pitch torque (N m, bow down) that a level vehicle must accept with each newton of upward force."""
+        return float(self._projection[_HEAVE, _PITCH])
 
     def allocate(self, wrench: Array, track: Array | None = None, tilting: Array | float = 0.0) -> Array:
         """The thrust (N) for each row of `wrench` (N and N m).

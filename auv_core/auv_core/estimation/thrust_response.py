@@ -24,6 +24,8 @@ _DAMPING = 0.8  # the observer's damping ratio
 _MAX_STEP = 0.6  # rad of that bandwidth; with slower odometry the observer slows down too, and so stays stable
 
 _MEMORY = 30.0  # T, of the sums; long enough to carry over a quiet spell between two manoeuvres
+# A thruster that has just failed passes for a long delay. So its test is given the delay only as it has settled.
+_SETTLING_TIME = 6.0  # T
 _CORRELATION_TIME = 0.3  # T; model errors are not white, so only one sample in this time counts as independent
 _RATE_NOISE = 0.01  # rad/T; the least that a residual is taken to be, so that noiseless odometry is not overtrusted
 
@@ -55,7 +57,9 @@ class ThrustResponse:
         # The latest innovations, for the thruster fault detector.
         self.twist_innovation = np.zeros((count, 6))
         self.thrust_innovation = np.zeros((count, vehicle.thrusters))  # N s, at the likely delay
+        self.settled_thrust_innovation = self.thrust_innovation  # the same, at the settled delay
 
+        self._settled_weights = np.zeros_like(self.weights)
         self._time_scale = vehicle.time_scale
         self.signatures = np.linalg.solve(vehicle.total_mass, vehicle.allocation).T  # thrusters x 6: M^-1 B, transposed
         self._log_prior = -0.5 * ((DELAYS - _USUAL_DELAY) / _DELAY_SPREAD) ** 2
@@ -77,11 +81,16 @@ class ThrustResponse:
         """In seconds, besides the thrusters' own lag."""
         return self.weights @ DELAYS
 
+    @property
+    def unexplained_velocity(self) -> Array:
+        """The part of the velocity's latest innovation that the thrust does not account for, in m/s."""
+        return self.twist_innovation[:, :ROTATION] - self.thrust_innovation @ self.signatures[:, :ROTATION]
+
     def restart(self, rows: Mask) -> None:
         """Forget all that was learnt about those vehicles."""
         for running_sum in (self._samples, self._zz, self._z_phi, self._phi_phi):
             running_sum[rows] = 0.0
-        self.weights[rows] = _normalized(self._log_prior[None])
+        self.weights[rows] = self._settled_weights[rows] = _normalized(self._log_prior[None])
         self.gains[rows] = 1.0
         self.resume(rows)
 
@@ -89,22 +98,29 @@ class ThrustResponse:
         """Go on after a gap in the odometry."""
         self._started[rows] = False
 
-    def update(self, twist: Array, unpowered_acceleration: Array, thrust: Array, dt: float, probing: Mask) -> None:
+    def update(
+        self, twist: Array, unpowered_acceleration: Array, thrust: Array, dt: float, is_late: Mask, probing: Mask
+    ) -> None:
         """`twist` is as measured, and NaN if it was not. `thrust` is as `DelayLine.advance` gives it.
 
-        The vehicles that are `probing` have a thrust on that is not in `thrust`, so nothing is fitted to them.
+        Nothing is fitted to a rate that `is_late`, which would pass for delay. The vehicles that are `probing` have a
+        test wave on that is not in `thrust`. Their fit goes on, as a loop that rings with the wrong delay often starts
+        a test, but nothing of it settles.
         """
         measured = ~np.isnan(twist[:, ROTATION])
         innovations = self._observe(twist, measured, unpowered_acceleration, thrust, dt)
         self.twist_innovation = innovations[:, :6]
         thrust_innovations = innovations[:, 6:].reshape(thrust.shape)
         phi = thrust_innovations @ self.signatures[:, ROTATION:]
-        self._add_to_sums(innovations[:, None, ROTATION:6], phi, measured & ~probing, dt)
+        self._add_to_sums(innovations[:, None, ROTATION:6], phi, measured & ~is_late, dt)
         self._since_fit += dt
         if self._since_fit >= _CORRELATION_TIME * self._time_scale:
             self._fit(self._since_fit)
+            settling = min(1.0, self._since_fit / (_SETTLING_TIME * self._time_scale)) * ~probing[:, None]
+            self._settled_weights += settling * (self.weights - self._settled_weights)
             self._since_fit = 0.0
         self.thrust_innovation = mix(self.weights, thrust_innovations)
+        self.settled_thrust_innovation = mix(self._settled_weights, thrust_innovations)
 
     def _observe(self, twist: Array, measured: Mask, unpowered_acceleration: Array, thrust: Array, dt: float) -> Array:
         """Each signal's innovation. The thrust is a signal whose measurement is 0, and whose model is its negative."""

@@ -6,8 +6,9 @@ It has the equations of `state_filter`, with these changes:
     u(t - delay)                    takes the place of u, and its torque is scaled by the gains g
     k D                             takes the place of the drag on the translations, where k is under 1
 
-`current` estimates c and k, and `thrust_response` the delay and g. The filter's output is the state at the time when a
-command sent now will act: it predicts over the delay, with the commands that are still on their way.
+`current` estimates c and k, `thrust_response` the delay and g, and `agility` sets the process noise. The filter's
+output is the state at the time when a command sent now will act: it predicts over the delay, with the commands that are
+still on their way.
 T is the vehicle's time scale.
 """
 
@@ -17,8 +18,10 @@ import numpy as np
 
 from auv_core.arrays import Array, Mask
 from auv_core.estimation import state_filter
+from auv_core.estimation.agility import Agility
 from auv_core.estimation.current import CurrentEstimator
 from auv_core.estimation.delay_line import DelayLine, mix
+from auv_core.estimation.pose_difference import PoseDifference
 from auv_core.estimation.state_filter import JUMP_OFFSET, MAX_GAP, WORLD_DISTURBANCE, StateFilter
 from auv_core.estimation.thrust_response import ThrustResponse
 from auv_core.frames import ZERO, Vec, add, cross, quat_at, scale, set_quat, set_vec, sub, to_body, to_world, vec_at
@@ -33,7 +36,6 @@ from auv_core.state import (
     LINEAR_DISTURBANCE,
     POSITION,
     RATE,
-    STATE_SIZE,
     TORQUE_GAIN,
     VELOCITY,
     WATER_ESTIMATE_SIZE,
@@ -45,10 +47,6 @@ _CURRENT_PERIOD = 0.2  # T between updates of the current, which changes slowly
 _PERIOD_SMOOTHING = 0.1  # for each measurement, so that jitter does not reach the thrust
 _HORIZON = 0.85  # of the delay; predicting over all of it gains little, and rings if the delay was overestimated
 _TRANSLATION_BANDWIDTH = 0.8  # of the state filter's; the model is better, so less noise need be let through
-_LOAD_MEMORY = 4.0  # T; it stays quick for a while, as the current takes time to be unlearnt
-_HEAVY_LOAD = 0.36  # of full thrust; the process noise is doubled under this load
-_PROMPT = 0.3  # T; with a longer delay, a quicker filter would make the loop ring
-_HEAVY_LOAD_EXPONENT = 6  # steep, so that ordinary flight lets no more noise through
 # The rotations are followed more quickly than the state filter does, as a tilt must be met before it has grown.
 _ROTATION_BANDWIDTH = 1.05
 _ROTATION_JERK = 1.5  # a further factor on the square root of the disturbance's noise density
@@ -80,11 +78,12 @@ class WaterFilter(StateFilter):
         self._command = np.zeros((count, vehicle.thrusters))
         self._period = vehicle.odometry_period  # s between measurements, smoothed
         self._delay_line = DelayLine(vehicle, count)
+        self.pose_difference = PoseDifference(count)
         self._models = np.repeat(self._model[None], count, axis=0)
         self._evidence = np.zeros((count, _EVIDENCE_SIZE))
         self._evidence_integral = np.zeros((count, _EVIDENCE_SIZE))
         self._evidence_time = 0.0
-        self._recent_load = np.zeros((count, 1))  # its peak, as a fraction of full thrust
+        self._agility = Agility(vehicle, count)
         self._unlearnt: tuple[Array, Array, float] | None = None  # the last update's measurement, thrust and time step
         self._adopt_water()
         self._adopt_response()
@@ -99,6 +98,7 @@ class WaterFilter(StateFilter):
     def restart(self, rows: Mask, measured: Array) -> None:
         self.forget(rows)
         self._delay_line.restart(rows)
+        self.pose_difference.restart(rows)
         self._run(np.where(rows[:, None], measured, np.nan), 0.0)
 
     def forget(self, rows: Mask) -> None:
@@ -119,7 +119,9 @@ class WaterFilter(StateFilter):
             self.acting_thrust = mix(self.response.weights, taps) * self.working
             self._unlearnt = (measured, taps, step)
         else:
-            self.response.resume(np.ones(len(dt), dtype=bool))
+            every_row = np.ones(len(dt), dtype=bool)
+            self.response.resume(every_row)
+            self.pose_difference.restart(every_row)
         self._run(measured, step)
         return self.output
 
@@ -132,9 +134,12 @@ class WaterFilter(StateFilter):
             return False
         measured, taps, dt = self._unlearnt
         self._unlearnt = None
-        twist = np.where(np.isnan(measured[:, POSITION, None]), np.nan, measured[:, VELOCITY:STATE_SIZE])
-        self.response.update(twist, self._evidence[:, _UNPOWERED:_LOAD], taps, dt, probing)
+        twist = self.pose_difference.twist(measured, dt)
+        is_late = np.isnan(measured[:, RATE])  # a difference lags by half a step
+        self.response.update(twist, self._evidence[:, _UNPOWERED:_LOAD], taps, dt, is_late, probing)
         self._adopt_response()
+        self._agility.add_innovation(self.response.unexplained_velocity, dt)
+        self._loaded_noise[:, 2:] = self._agility.noise_factor * self._translation_noise[2:]
 
         self._evidence_integral += dt * self._evidence
         self._evidence_time += dt
@@ -147,7 +152,7 @@ class WaterFilter(StateFilter):
                 velocity=mean[:, _WORLD_VELOCITY:_ROTATION_MATRIX],
                 dt=self._evidence_time,
             )
-            self._allow_for_load(mean[:, _LOAD:_INERTIAL_FORCE], self._evidence_time)
+            self._agility.add_load(mean[:, _LOAD:_INERTIAL_FORCE], self.output[:, DELAY], self._evidence_time)
             self._evidence_integral[:] = 0.0
             self._evidence_time = 0.0
             self._adopt_water()
@@ -174,15 +179,6 @@ class WaterFilter(StateFilter):
             self._rotation_noise,
             self._vehicle.scales,
         )
-
-    def _allow_for_load(self, load: Array, dt: float) -> None:
-        """A large load can change by much, as when a snag lets go, so the filter is then quicker."""
-        fraction = np.linalg.norm(load, axis=1, keepdims=True) / self._vehicle.authority[:2].max()
-        self._recent_load *= math.exp(-dt / (_LOAD_MEMORY * self._vehicle.time_scale))
-        np.clip(fraction, self._recent_load, 1.0, out=self._recent_load)
-        is_prompt = self.output[:, DELAY, None] < _PROMPT * self._vehicle.time_scale
-        factor = 1 + is_prompt * (self._recent_load / _HEAVY_LOAD) ** _HEAVY_LOAD_EXPONENT
-        self._loaded_noise[:, 2:] = factor * self._translation_noise[2:]
 
     def _adopt_response(self) -> None:
         self.output[:, TORQUE_GAIN : TORQUE_GAIN + 3] = self.response.gains

@@ -41,7 +41,7 @@ def fly(flight, vehicle, seconds):
 
 @pytest.mark.parametrize(("vehicle", "law"), FLOWN, ids=IDS)
 @pytest.mark.parametrize(("health", "code"), [(0.0, Fault.THRUSTER_DEAD), (-1.0, Fault.THRUSTER_REVERSED)])
-def test_each_failed_thruster_is_named_within_ten_seconds_of_use_and_no_other(vehicle, law, health, code, request):
+def test_each_failed_thruster_is_named_within_ten_seconds_of_use_and_no_other(vehicle, law, health, code):
     flight, failed = new_flight(vehicle, law), np.eye(vehicle.thrusters, dtype=bool)
     flight.world.actuators.health[failed] = health
     detection, flying = DetectionTotals(vehicle, failed), np.ones(vehicle.thrusters, dtype=bool)
@@ -54,8 +54,6 @@ def test_each_failed_thruster_is_named_within_ten_seconds_of_use_and_no_other(ve
     flight.fly(first._replace(heading=1.3), 12, note)  # for one that the first heading gave no work
     assert not detection.totals["accused"].any()
     np.testing.assert_array_equal(flight.loop.protection.detector.faults, code * failed)
-    if vehicle is BLUEROV and (law, code) == ("pid", Fault.THRUSTER_REVERSED):
-        request.applymarker(pytest.mark.xfail(reason="a reversed vertical thruster takes 12.6 s", strict=True))
     assert detection.totals["unnamed"].max() <= 10
 
 
@@ -74,20 +72,40 @@ def test_a_thruster_that_fails_in_steady_flight_is_done_without(law, health):
 
 
 @pytest.mark.parametrize("vehicle", [BLUEROV, SMALL], ids=["bluerov", "small"])
+def test_a_reversed_thruster_is_taken_from_the_law_before_it_can_capsize_the_vehicle(vehicle):
+    flight = new_flight(vehicle)
+    flight.world.actuators.health[np.eye(8, dtype=bool)] = -1.0
+    states, _ = fly(flight, vehicle, 8)
+    assert tilt_deg(states).max() < 60
+
+
+@pytest.mark.parametrize("vehicle", [BLUEROV, REXROV], ids=["bluerov", "rexrov"])
+def test_a_dead_thruster_is_named_from_odometry_that_has_no_twist(vehicle):
+    flight, failed = new_flight(vehicle, twist=False, navigation=1), np.eye(vehicle.thrusters, dtype=bool)
+    flight.world.actuators.health[failed] = 0.0
+    states, named = fly(flight, vehicle, 25)
+    np.testing.assert_array_equal(named, Fault.THRUSTER_DEAD * failed)
+    assert tilt_deg(states).max() < 45
+
+
+@pytest.mark.parametrize("vehicle", [BLUEROV, SMALL], ids=["bluerov", "small"])
 @pytest.mark.parametrize("level", [0.7, -1.0, 1.0])
 def test_a_stuck_thruster_is_named_and_the_vehicle_can_come_up(vehicle, level):
     flight, failed = new_flight(vehicle), np.eye(8, dtype=bool)
     fly(flight, vehicle, 5)
     flight.world.actuators.stuck[failed] = level
-    fly(flight, vehicle, 10)
+    states, _ = fly(flight, vehicle, 10)
+    assert tilt_deg(states).max() < 90
     assert flight.loop.suspects.sum() >= 7  # four thrusters give the same yaw, and it may test the other three first
     _, named = fly(flight, vehicle, 5)
     np.testing.assert_array_equal(flight.loop.suspects, failed)
     assert (np.diag(named)[4:] == Fault.THRUSTER_STUCK).all()
     states = flight.fly(Leg((0.0, 0.0, -40.0), (0.0, 0.0, 0.0), vehicle.cruise_speed, depth_only=True), 10)
     assert (states[-1, :, 2] > states[-60, :, 2] + 0.3).all()
+    if level == 0.7:  # then the others can cancel a horizontal one, though they are weaker in reverse
+        assert np.linalg.norm(states[-1, :4, VELOCITY : VELOCITY + 2], axis=1).max() < 0.3 * vehicle.speed_scale
     # To hold a vertical one at full thrust takes all of the opposite one, with nothing left to level by.
-    assert tilt_deg(states[-60:]).max() < (90 if abs(level) == 1 else 25)
+    assert tilt_deg(states[-60:]).max() < (60 if abs(level) == 1 else 25)
 
 
 @pytest.mark.parametrize(("vehicle", "law"), FLOWN, ids=IDS)
