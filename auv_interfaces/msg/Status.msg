@@ -65,3 +65,6 @@ uint64 release
 
 # The emergency stop is on disk, so it will outlive a restart.
 bool emergency_stop_stored
+
+# The other nodes of this stack that are being heard, so that a client knows which to wait for.
+string[] nodes

@@ -155,17 +155,22 @@ class Client(Node):
         client = self._service_clients[service]
         self.wait(client.service_is_ready, service)
         reply = client.call_async(request)
-        self.wait(reply.done, service)
+        if not self.session.spin(reply.done, TIMEOUT):
+            self.raise_if_interrupted()
+            raise InputError(f"no answer from {service}, which was asked and may have acted; look at 'auv status'")
         return reply.result()
 
     def wait(self, until: Callable[[], object], what: str, timeout: float = TIMEOUT) -> None:
         """Spin until `until` comes true. `what` names the thing that is waited for, in the error."""
         if self.session.spin(until, timeout):
             return
-        if self.session.interrupted:
-            raise KeyboardInterrupt
+        self.raise_if_interrupted()
         where = f"namespace {self.get_namespace()}, ROS_DOMAIN_ID {self.context.get_domain_id()}"
         raise InputError(f"no answer from {what} ({where}); is the stack running?")
+
+    def raise_if_interrupted(self) -> None:
+        if self.session.interrupted:
+            raise KeyboardInterrupt
 
     def destroy_node(self) -> None:
         if self._action_client:
@@ -201,5 +206,6 @@ def _parameter_message(name: str, value: Any) -> Any:
 @contextmanager
 def connect(namespace: str = "") -> Iterator[Client]:
     """A client of the stack in that namespace."""
-    with Session(["--ros-args", "-r", f"__ns:=/{namespace.strip('/')}"]) as session:
+    # It writes no log file, so that a full or read-only disk cannot keep the operator from stopping the vehicle.
+    with Session(["--ros-args", "--disable-external-lib-logs", "-r", f"__ns:=/{namespace.strip('/')}"]) as session:
         yield session.add(partial(Client, session))

@@ -36,7 +36,7 @@ class Session:
                 no_handlers = SignalHandlerOptions.NO
                 rclpy.init(args=["auv", *arguments], context=self.context, signal_handler_options=no_handlers)
         except RuntimeError as error:
-            raise InputError(f"--ros-args: {str(error).split(', at ')[0]}") from None
+            raise InputError(f"ROS could not start: {str(error).split(', at ')[0]}") from None
         if use_events_executor:
             self.executor = rclpy_internals.events_executor(self.context)
         else:

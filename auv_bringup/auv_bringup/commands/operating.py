@@ -98,18 +98,19 @@ def status(
 ) -> None:
     """Show the supervisor's state and each node's diagnostics. It fails if a node is missing."""
     from auv_bringup.stack.nodes import full_name
-    from auv_bringup.tools.status import report_nodes, report_stack, wait_for_all_nodes, wait_for_node
+    from auv_bringup.tools.roll_call import call_the_roll
+    from auv_bringup.tools.status import report_nodes, report_stack, wait_for_node
 
     node = full_name(node)
     with _connect(namespace) as client:
         if node:
             wait_for_node(client, node)
-            data, text = report_nodes({node: client.diagnostics[node]})
-        else:
-            wait_for_all_nodes(client)
-            data, text = report_stack(client.status, client.diagnostics)
+            show(*report_nodes({node: client.diagnostics[node]}), as_json)
+            return
+        unanswered = call_the_roll(client)
+        data, text = report_stack(client.status, client.diagnostics, unanswered)
     show(data, text, as_json)
-    if not node and (client.status is None or client.status.missing_nodes):
+    if unanswered or data["missing_nodes"]:
         raise typer.Exit(1)
 
 
@@ -135,14 +136,15 @@ def set_parameters(
 
 @app.command()
 def save(file: Annotated[Path, Argument(help="A new parameter file.")], namespace: Namespace = "") -> None:
-    """Save the running nodes' tuning as a ROS parameter file."""
+    """Save the running nodes' tuning as a ROS parameter file: what differs from the defaults."""
     from auv_bringup.tools.tuning import read_tuning
 
     with _connect(namespace) as client:
         tuning = read_tuning(client)
     with file.open("x") as stream:
         yaml.safe_dump(tuning, stream, default_flow_style=None)
-    print(f"Saved. Start with: --ros-args --params-file {file}")
+    count = sum(len(node["ros__parameters"]) for node in tuning.values())
+    print(f"Saved {count} parameters that differ from the defaults. Start with: --ros-args --params-file {file}")
 
 
 @app.command()
@@ -171,5 +173,7 @@ def heartbeat(namespace: Namespace = "") -> None:
 
     with _connect(namespace) as client:
         publisher = client.create_publisher(Empty, "heartbeat", 1)
+        client.wait(publisher.get_subscription_count, "the supervisor")
+        note("Sending the heartbeat; Ctrl-C stops it.")
         client.create_timer(_HEARTBEAT_PERIOD, lambda: publisher.publish(Empty()))
         client.session.spin()

@@ -1,6 +1,6 @@
 """`auv status`: the supervisor's state and each node's diagnostics, as data and as text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -9,9 +9,6 @@ from auv_core.faults import Fault
 from auv_interfaces.msg import Status
 from auv_runtime.client import Client
 
-_DIAGNOSTICS_WAIT = 1.1  # s; every node publishes once a second
-_DISCOVERY_TIME = 6.0  # s; DDS often finds one process 2 or 3 s after another, as it repeats what came too early
-_CORE_NODES = {"supervisor", "mission", "thruster_driver"}
 _LEVEL_NAMES = {
     DiagnosticStatus.OK: "ok",
     DiagnosticStatus.WARN: "warning",
@@ -19,14 +16,6 @@ _LEVEL_NAMES = {
     DiagnosticStatus.STALE: "stale",
 }
 _TABLE_ROW = "{:18}{:9}{}"
-
-
-def wait_for_all_nodes(client: Client) -> None:
-    """Spin until `client.diagnostics` has every node that is running."""
-    client.listen_to_diagnostics()
-    client.wait(lambda: client.diagnostics, "any node")
-    client.session.spin(lambda: client.diagnostics.keys() >= _CORE_NODES, _DISCOVERY_TIME)
-    client.session.spin(timeout=_DIAGNOSTICS_WAIT)
 
 
 def wait_for_node(client: Client, node: str) -> None:
@@ -46,11 +35,13 @@ def report_nodes(diagnostics: Mapping[str, DiagnosticStatus]) -> tuple[dict[str,
     return {"nodes": nodes}, "\n".join(lines)
 
 
-def report_stack(status: Status | None, diagnostics: Mapping[str, DiagnosticStatus]) -> tuple[dict[str, Any], str]:
+def report_stack(status: Status | None, diagnostics: Mapping[str, DiagnosticStatus], unanswered: Sequence[str] = ()) -> tuple[dict[str, Any], str]:
     """`status` is None if the supervisor has not been heard."""
     data, node_table = report_nodes(diagnostics)
+    data["unanswered_nodes"] = list(unanswered)
+    silence = [f"No answer here from: {', '.join(unanswered)}"] if unanswered else []
     if status is None:
-        return data, f"The supervisor is not running.\n{node_table}"
+        return data, "\n".join([*silence, node_table])
     data |= {
         "armed": status.armed,
         "emergency_stop": status.emergency_stop,
@@ -71,7 +62,7 @@ def report_stack(status: Status | None, diagnostics: Mapping[str, DiagnosticStat
         "simulated": status.simulated,
     }
     headline = f"{_mode(status)}; controller {status.controller or 'none'}; {status.fallbacks} fallbacks"
-    return data, "\n".join([headline, *_notices(status), node_table])
+    return data, "\n".join([headline, *_notices(status), *silence, node_table])
 
 
 def _notices(status: Status) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from auv_bringup.stack.nodes import NODES, settings_class
-from auv_bringup.tools.status import wait_for_all_nodes
+from auv_bringup.tools.roll_call import call_the_roll
 from auv_core.errors import InputError
 from auv_core.settings import describe
 from auv_runtime.client import Client
@@ -42,15 +42,21 @@ def parse_value(text: str, old_value: Any) -> Any:
 
 
 def read_tuning(client: Client) -> dict[str, Any]:
-    """The live parameters of every running node, in the layout of a ROS parameter file."""
-    wait_for_all_nodes(client)
+    """The live parameters of the whole stack that differ from their defaults, in the layout of a ROS parameter file.
+
+    The rest are left out, so that they follow the defaults of a later release.
+    """
+    absent = call_the_roll(client) + list(client.status.missing_nodes if client.status else [])
+    if absent:
+        raise InputError(f"nothing was saved, as there is no answer from {', '.join(absent)}")
     tuning = {}
     for node in NODES:
         if node not in client.diagnostics:
             continue
         values = client.read_parameters(node)
-        live_names = [parameter.name for parameter in describe(settings_class(node)) if parameter.live]
-        # An empty value stands for the default, and ROS cannot tell the type of an empty list in a file.
-        if saved := {name: values[name] for name in live_names if values[name] not in ("", [])}:
-            tuning[f"/**/{node}"] = {"ros__parameters": saved}
+        defaults = {each.name: each.default for each in describe(settings_class(node)) if each.live}
+        # An empty list comes back as None from a node that was started with one.
+        changed = {name: values[name] for name in defaults if values.get(name) not in (None, defaults[name])}
+        if changed:
+            tuning[f"/**/{node}"] = {"ros__parameters": changed}
     return tuning

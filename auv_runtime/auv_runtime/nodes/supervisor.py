@@ -358,6 +358,7 @@ class Supervisor(BaseNode[SupervisorSettings]):
             response_code=int(supervision.response_code),
             depth_lost=supervision.depth_lost,
             covariance_unknown=bool(supervision.odometry.covariance.unknown),
+            nodes=supervision.peers.present,
             missing_nodes=supervision.peers.missing,
             failed_thrusters=sorted(supervision.failed_thrusters),
             instance=self.instance,

@@ -31,5 +31,5 @@ def test_an_unknown_fault_code_is_given_as_its_number():
 
 
 def test_the_nodes_are_listed_without_a_supervisor():
-    data, text = report_stack(None, DIAGNOSTICS)
-    assert list(data) == ["nodes"] and text.startswith("The supervisor is not running.\nmission")
+    data, text = report_stack(None, DIAGNOSTICS, ["supervisor"])
+    assert "armed" not in data and text.startswith("No answer here from: supervisor\nmission")

@@ -25,5 +25,12 @@ def test_a_change_is_described_and_then_saved(composed):
     assert set_parameters(client, "pid_controller", [("kd", "2")]) == ["pid_controller kd: 1.5 -> 2"]
     with pytest.raises(InputError, match="pid_controller has no parameter 'kx'"):
         set_parameters(client, "pid_controller", [("kd", "3"), ("kx", "1")])
-    saved = read_tuning(client)["/**/pid_controller"]["ros__parameters"]
-    assert saved["kd"] == 2 and "vehicle" not in saved
+    assert read_tuning(client)["/**/pid_controller"]["ros__parameters"] == {"kd": 2}
+
+
+def test_nothing_is_saved_while_a_node_is_missing(composed):
+    stack = composed("pid", arm=False, real_time_factor=1.0)
+    stack.session.executor.remove_node(stack.nodes["pid_controller"])
+    assert stack.session.spin(lambda: stack.client.status and stack.client.status.missing_nodes == ["pid_controller"], 10)
+    with pytest.raises(InputError, match="nothing was saved, as there is no answer from pid_controller"):
+        read_tuning(stack.client)

@@ -13,6 +13,7 @@ ODOMETRY_SOURCE = "source of odometry"
 
 _CONTROLLER_SILENCE = 3.0  # s; three of its diagnostics, which it sends even while it is deactivated
 _MISSION_SILENCE = 6.0  # s; longer, as taking in a huge mission keeps it busy for some seconds
+_OPTIONAL = ("recorder", "simulator", "viewer", "thrust_cutoff")  # a stack is whole without them
 _SUPERVISOR = "supervisor"
 
 DRIVER_NOT_RUNNING = FaultReport(Fault.DRIVER_NOT_RUNNING, "the thruster driver is not running")
@@ -28,12 +29,17 @@ class Peers:
     def __init__(self, parameters: SupervisorParameters) -> None:
         controllers = dict.fromkeys(map(controller_node, parameters.controllers), _CONTROLLER_SILENCE)
         self._expected = [MISSION_SERVER, *controllers, *([DRIVER] if parameters.require_driver else [])]
-        self._timeouts = controllers | {MISSION_SERVER: _MISSION_SILENCE, DRIVER: RESUME_WINDOW}
+        optional = dict.fromkeys(_OPTIONAL, _CONTROLLER_SILENCE)
+        self._timeouts = controllers | optional | {MISSION_SERVER: _MISSION_SILENCE, DRIVER: RESUME_WINDOW}
         self._silences: dict[str, float] = {}  # s, for those that are present
         self._choices: defaultdict[str, InstanceChoice] = defaultdict(InstanceChoice)
         self._doubles: dict[str, float] = {}  # when each was last heard
         self._now = 0.0
         self._rival_is_driving = False
+
+    @property
+    def present(self) -> list[str]:
+        return sorted(self._silences)
 
     @property
     def missing(self) -> list[str]:
