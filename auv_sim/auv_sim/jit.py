@@ -2,12 +2,14 @@
 
 import hashlib
 import inspect
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numba
 import platformdirs
+from numba.core import event
 from numba.extending import register_jitable
 
 from auv_core.kernel import JITABLE, Kernel
@@ -66,4 +68,19 @@ def _compile(function: Callable[..., None]) -> Callable[..., None]:
         config.CACHE_DIR = previous_folder
 
 
+class _CompilingNotice(event.Listener):
+    """Explains the wait, once. numba sends no event for a kernel that it finds in its cache."""
+
+    has_spoken = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.has_spoken:
+            self.has_spoken = True
+            logging.getLogger(__name__).warning("Compiling the simulator. This takes some seconds, and is done once.")
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilingNotice())
 Kernel.compiler = _compile
