@@ -25,7 +25,7 @@ DEFAULT_CLIP = 10.0  # The limit on a normalised feature. Stable-Baselines3's Ve
 
 _OPSET = 17  # The first that has LayerNormalization, which MuZero's model uses.
 _CHECK_ROWS = 1000  # Random inputs on which the file is compared with torch.
-_PROBE_ROWS = 8  # Those of them that the file keeps, with torch's answers, for `auv selfcheck`.
+_PROBE_ROWS = 8  # Those of them that the file keeps, with torch's answers, to be checked by.
 _TOLERANCE = 1e-3  # Of an output's full scale. It is well above float32 rounding, and below what a thruster resolves.
 _MUZERO_CHECK_ROWS = 100
 _MUZERO_OUTPUTS = ("next_latent", "reward", "going_on", "prior", "value")  # The file's names for a `Prediction`.

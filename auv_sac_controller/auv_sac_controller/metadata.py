@@ -71,7 +71,7 @@ class PolicyMetadata(files.StrictModel):
     reach: float | None = Field(None, gt=0)  # m; the range of that scan
     search: SearchSettings | None = None  # only for a MuZero model
     training: dict[str, Any] = {}
-    probes: list[list[float]] = []  # rows of features, for `auv selfcheck` to replay
+    probes: list[list[float]] = []  # rows of features, which are replayed whenever it is loaded
     answers: list[list[float]] = []  # the thrust that the trainer computed for each probe
 
     def to_onnx(self) -> dict[str, str]:

@@ -16,6 +16,9 @@ from auv_sac_controller.metadata import PolicyMetadata
 SHIPPED = Path(__file__).parent / "policies"
 CPU = "CPUExecutionProvider"
 
+# Of full thrust, between a policy and its trainer. An accelerator may compute with fewer digits.
+_CPU_TOLERANCE, _ACCELERATOR_TOLERANCE = 1e-3, 2e-2
+
 _LOG_ONLY_FATAL = 4  # onnxruntime's severity level; its errors reach the user as ours
 
 
@@ -35,7 +38,8 @@ class Policy:
             self.metadata = PolicyMetadata.from_onnx(self._session.get_modelmeta().custom_metadata_map)
             if len(self._session.get_inputs()) != 1 and not self.metadata.search:
                 raise InputError("should have one input, the features")
-        self._input_name = self._session.get_inputs()[0].name
+            self._input_name = self._session.get_inputs()[0].name
+            self.probe_error = self._replay_probes()  # as a fraction of full thrust; None if it stores no probes
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the content too, for a worker that cannot see the file."""
@@ -46,6 +50,24 @@ class Policy:
 
     def __call__(self, observations: Observations) -> Array:
         return np.asarray(self.run({self._input_name: observations})[0], dtype=float)
+
+    def _replay_probes(self) -> float | None:
+        """Refuse a file that no longer gives the thrust that its trainer computed, as when its weights are damaged."""
+        metadata = self.metadata
+        if not metadata.probes:
+            return None
+        try:
+            difference = self(np.array(metadata.probes, dtype=np.float32)) - np.array(metadata.answers)
+            error = float(np.abs(difference / np.max(metadata.fingerprint.limits, axis=1)).max())
+        except Exception as failure:  # onnxruntime's errors share no narrower base
+            reason = " ".join(onnxruntime_reason(failure).split())
+            raise InputError(f"is damaged: it does not run on the inputs stored with it ({reason})") from None
+        if not error < (_CPU_TOLERANCE if self._provider == CPU else _ACCELERATOR_TOLERANCE):  # NaN fails too
+            raise InputError(
+                f"is damaged, or {self._provider} computes it wrongly: on the inputs stored with it, "
+                f"its thrust is off by {error:.1%} of full thrust"
+            )
+        return error
 
 
 def _start_session(model: bytes, provider: str) -> onnxruntime.InferenceSession:

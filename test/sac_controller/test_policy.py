@@ -57,6 +57,16 @@ def test_a_broken_policy_is_refused_before_it_flies(rexrov, tmp_path):
             PolicyLaw(rexrov, Policy(tmp_path / path))
 
 
+@pytest.mark.parametrize("name", ["rexrov2", "bluerov2-heavy", "port-vessel", "variants/sac-compass"])
+@pytest.mark.parametrize("fill", [b"\0", b"\xff", b"\x3f"], ids=["zeros", "nan", "large"])
+def test_a_policy_with_a_bad_sector_in_its_weights_never_loads(tmp_path, name, fill):
+    content = (SHIPPED / f"{name}.onnx").read_bytes()
+    weights = max((tensor.raw_data for tensor in onnx.load_from_string(content).graph.initializer), key=len)
+    start = content.index(weights) + len(weights) // 8 * 4
+    with pytest.raises(InputError, match=r"bad\.onnx: is damaged"):
+        Policy(write(tmp_path, "bad.onnx", content[:start] + 4096 * fill + content[start + 4096 :]))
+
+
 def test_another_projects_model_is_refused():
     with pytest.raises(InputError, match="not one of our policies"):
         Policy(sample("fastsac_t1_29dof.onnx"))

@@ -58,7 +58,8 @@ def linear_policy(path, vehicle, weights, bias):
     product = onnx.helper.make_node("Gemm", ["features", "weights", "bias"], ["thrust"])
     graph = onnx.helper.make_graph([product], "test", [features], [thrust], constants)
     model = onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 17)])
-    onnx.helper.set_model_props(model, shipped_policy(vehicle).metadata.to_onnx())
+    metadata = shipped_policy(vehicle).metadata.model_copy(update={"probes": [], "answers": []})
+    onnx.helper.set_model_props(model, metadata.to_onnx())
     onnx.save(model, path)
     return str(path)
 

@@ -28,7 +28,7 @@ _Z = -20.0  # m; well under the surface
 def selfcheck(vehicle: Vehicle, policy: Policy, provider: str) -> dict[str, Any]:
     """The result's `thrust` is each law's answer to a fixed manoeuvre, to compare between machines."""
     laws: dict[str, Controller] = {SAC.name: PolicyLaw(vehicle, policy), PID.name: Pid(vehicle)}
-    difference = _difference_from_stored_outputs(vehicle, policy)
+    difference = policy.probe_error
     latency, thrust = {}, {}
     for name, law in laws.items():
         thrusts, milliseconds = _run_manoeuvre(vehicle, law)
@@ -46,15 +46,6 @@ def selfcheck(vehicle: Vehicle, policy: Policy, provider: str) -> dict[str, Any]
         "thrust": thrust,
         "passed": is_right and is_quick,
     }
-
-
-def _difference_from_stored_outputs(vehicle: Vehicle, policy: Policy) -> float | None:
-    """The largest, as a fraction of full thrust; None if the policy stores no outputs."""
-    metadata = policy.metadata
-    if not metadata.probes:
-        return None
-    outputs = policy(np.array(metadata.probes, dtype=np.float32))
-    return float(np.abs(vehicle.fraction(outputs - np.array(metadata.answers))).max())
 
 
 def _run_manoeuvre(vehicle: Vehicle, law: Controller) -> tuple[list[list[float]], list[float]]:

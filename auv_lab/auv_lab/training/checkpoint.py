@@ -6,6 +6,7 @@ not stored.
 """
 
 import json
+import zlib
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -29,6 +30,7 @@ from auv_sac_controller.metadata import Fingerprint
 FORMAT = 1  # A file whose metadata names no format is of format 1.
 
 _HEADER_LENGTH_BYTES = 8  # A safetensors file begins with the length of its JSON header, as a little-endian integer.
+_CHECKSUM = "crc32"  # The metadata entry for the tensors, as safetensors has none. An early file lacks it.
 
 Tensors = dict[str, Tensor]  # By stored name.
 
@@ -73,7 +75,7 @@ class Checkpoint(NamedTuple):
 
     def to_bytes(self) -> bytes:
         entries = {key: json.dumps(value) for key, value in self.metadata.model_dump(by_alias=True).items()}
-        return safetensors.torch.save(self.tensors, entries)
+        return safetensors.torch.save(self.tensors, entries | {_CHECKSUM: _checksum(self.tensors)})
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Checkpoint":
@@ -84,6 +86,8 @@ class Checkpoint(NamedTuple):
             version = entries.get("format", "1")
             if version != str(FORMAT):
                 raise InputError(f"checkpoint format {version[:20]} is unknown; this release reads format {FORMAT}")
+            if entries.get(_CHECKSUM) not in (None, _checksum(tensors)):
+                raise InputError("is damaged: its weights are not those that were written")
             fields = {key: json.loads(text) for key, text in entries.items() if key in CheckpointMetadata.model_fields}
         except (safetensors.SafetensorError, KeyError, json.JSONDecodeError) as error:
             raise InputError(f"is not a checkpoint to resume from ({error})") from None
@@ -98,6 +102,13 @@ class Checkpoint(NamedTuple):
         for name, destination in destinations.items():
             destination.copy_(self.tensors[name])
         learner.updates = self.metadata.history.updates
+
+
+def _checksum(tensors: Tensors) -> str:
+    checksum = 0
+    for name in sorted(tensors):
+        checksum = zlib.crc32(tensors[name].detach().cpu().numpy().tobytes(), checksum)
+    return str(checksum)
 
 
 def _metadata_entries(content: bytes) -> dict[str, str]:

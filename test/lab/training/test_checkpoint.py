@@ -110,3 +110,12 @@ def test_the_curve_and_the_losses_come_back_even_if_they_are_not_finite(path, re
     resumed = Trainer.resume(path, rexrov, None, "cpu")
     assert (resumed.curve.points, resumed.curve.episodes) == (trainer.curve.points, 5)
     assert resumed.losses.rows == trainer.losses.rows
+
+
+def test_a_checkpoint_with_damaged_weights_is_not_resumed(path):
+    trainer = saved_trainer(path)
+    content = bytearray(path.read_bytes())
+    content[-100] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(InputError, match="is damaged"):
+        Trainer.resume(path, trainer.vehicle, None, "cpu")
