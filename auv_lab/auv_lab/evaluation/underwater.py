@@ -51,6 +51,8 @@ class UnderwaterTrial:
     speed: float = math.inf  # m/s that each leg asks for
     plant: Vehicle | None = None  # the simulated vehicle, if it is not the controllers'
     simulator: Simulator = "builtin"
+    odometry_period: float | None = None  # s, if it is not the vehicle's
+    protected: bool = True  # with the speed governor and the thruster tests, as on board
 
     # The measures that sweeps compare, with their labels.
     measures: ClassVar[dict[str, str]] = {
@@ -80,11 +82,11 @@ class UnderwaterTrial:
     def run(self, law: Controller, keys: rng.Keys) -> dict[str, Array]:
         """The totals of each of those episodes."""
         count = len(keys)
-        world = self._world_for(law, count)
+        world = self._make_world(count)
         world.reset(world.all_rows, keys)
         protocol = world.protocol
         reference = episodes.draw_references(protocol, keys, world.state, self.speed)
-        closed_loop = ClosedLoop(ControlLoop(self.vehicle, law, count, protected=law.filtered), world.step, world.dt)
+        closed_loop = ClosedLoop(ControlLoop(self.vehicle, law, count, protected=self.protected), world.step, world.dt)
         closed_loop.restart(world.all_rows, world.sensors.measured)
 
         accumulator = EpisodeTotals(self.vehicle, count, world.dt)
@@ -98,7 +100,7 @@ class UnderwaterTrial:
             accumulator.add(world, scores, closed_loop.thrust, running, settled=time[0] > protocol.duration / 2)
             detection.add(closed_loop.thrust, closed_loop.loop.suspects, running, world.dt)
             ending = np.where(running, episodes.endings(protocol, world.state, scores, time), ending)
-        return accumulator.totals | (detection.totals if law.filtered else {}) | {"ending": ending}
+        return accumulator.totals | (detection.totals if self.protected else {}) | {"ending": ending}
 
     @staticmethod
     def per_episode(totals: dict[str, Array]) -> dict[str, Array]:
@@ -114,13 +116,9 @@ class UnderwaterTrial:
     def summarise(totals: dict[str, Array]) -> dict[str, float | None]:
         return summarise(totals)
 
-    def _world_for(self, law: Controller, count: int) -> World:
+    def _make_world(self, count: int) -> World:
+        dt = self.odometry_period or self.vehicle.odometry_period
         protocol = self.protocol.fitted(self.vehicle)
-        dt = self.vehicle.odometry_period
-        if not law.filtered:
-            # The paper ran its laws on raw odometry at their own rates, with noise on each quaternion component.
-            protocol = protocol.changed(quaternion_noise=True)
-            dt = law.period
         return World(self.plant or self.vehicle, protocol, count, dt, self.simulator, self.vehicle.wiring)
 
 

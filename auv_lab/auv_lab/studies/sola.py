@@ -27,6 +27,7 @@ from auv_lab.studies.sola_published import (
 )
 from auv_lab.studies.study import EVALUATION_SEED, History, Study, StudyFigure
 from auv_lab.training.runs import Run
+from auv_pid_baseline.paper_pid import PaperPid
 from auv_sim.protocol import load_protocol
 
 
@@ -53,7 +54,8 @@ _QUICK_TEST_EPISODES = 20
 _NOTE = (
     "Every controller flew the same episodes of the paper protocol, flat out. Brackets are 95% intervals over "
     "episodes: Wilson's for rates and bootstrapped for the rest. Each policy is one training run, as in the paper, "
-    "so they leave out the spread between runs. compass and four-values had odometry with no twist."
+    "so they leave out the spread between runs. The noise is on each quaternion component, as in the paper's code. "
+    "compass and four-values had odometry with no twist, and paper-pid had it at 20 Hz and not 10."
 )
 
 Metrics = dict[str, Interval | None]  # By the names of `METRICS`. A mean over no episodes is None.
@@ -66,7 +68,9 @@ def reproduce(study: Study) -> None:
     histories = {name: study.history(name) for name in runs}
 
     episodes = _QUICK_TEST_EPISODES if study.quick else TEST_EPISODES
-    trial = UnderwaterTrial(vehicle, load_protocol("paper"), episodes, EVALUATION_SEED + study.seed)
+    trial = UnderwaterTrial(
+        vehicle, load_protocol("paper").changed(quaternion_noise=True), episodes, EVALUATION_SEED + study.seed
+    )
     measured = _evaluate(study, trial, list(runs))
 
     training = {name: {key: history[key] for key in ("updates", "curve")} for name, history in histories.items()}
@@ -103,11 +107,16 @@ def _runs(study: Study, vehicle: Vehicle) -> dict[str, Run]:
 
 def _evaluate(study: Study, trial: UnderwaterTrial, run_names: list[str]) -> dict[str, Metrics]:
     evaluations = {name: Evaluation(find_controller(name, trial.vehicle), trial) for name in _SHIPPED_CONTROLLERS}
+    # The paper's controllers fly without our protection, and its PID has odometry at its own rate.
+    papers_trial = replace(trial, protected=False)
+    evaluations["paper-pid"] = evaluations["paper-pid"]._replace(
+        trial=replace(papers_trial, odometry_period=PaperPid.period)
+    )
+    ours_trial = replace(trial, protocol=trial.protocol.changed(twist=False))
     ours = [recipe.name for recipe in _OUR_RECIPES.values()]
     for name in run_names:
         make = find_controller(str(study.policy_path(name)), trial.vehicle)
-        protocol = trial.protocol.changed(twist=name not in ours)
-        evaluations[name] = Evaluation(make, replace(trial, protocol=protocol))
+        evaluations[name] = Evaluation(make, ours_trial if name in ours else papers_trial)
     totals = study.run(list(evaluations.values()))
     return {name: _metrics_with_intervals(totals[index]) for index, name in enumerate(evaluations)}
 

@@ -20,7 +20,9 @@ def measured(vehicle, controller, protocol="paper", episodes=2000, speed=math.in
 
 
 def test_the_papers_pid_gives_the_papers_figures(rexrov):
-    metrics = measured(rexrov, "paper-pid")
+    protocol = load_protocol("paper").changed(quaternion_noise=True)
+    as_in_the_paper = UnderwaterTrial(rexrov, protocol, 2000, 11, odometry_period=0.05, protected=False)
+    metrics = evaluate(find_controller("paper-pid", rexrov), as_in_the_paper)
     assert metrics["mean_u_norm"] == pytest.approx(532, rel=0.03) and metrics["mean_steps"] == pytest.approx(
         205, rel=0.15
     )

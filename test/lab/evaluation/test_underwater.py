@@ -4,6 +4,7 @@ import pytest
 from auv_lab.evaluation.controllers import find_controller
 from auv_lab.evaluation.trials import evaluate, run_episodes
 from auv_lab.evaluation.underwater import UnderwaterTrial
+from auv_sim import rng
 from auv_sim.protocol import load_protocol
 
 
@@ -37,3 +38,25 @@ def test_an_episode_is_the_same_alone_as_in_a_batch(rexrov):
         run_episodes(find_controller("pid", rexrov), UnderwaterTrial(rexrov, load_protocol("harsh"), n)) for n in (1, 9)
     )
     assert all(alone[name][0] == pytest.approx(among[name][0], rel=1e-6) for name in alone)
+
+
+def test_every_law_meets_the_same_odometry_whatever_its_period_or_filter(rexrov):
+    class Idle:
+        estimator_kind = None
+
+        def __init__(self, period, filtered):
+            self.period, self.filtered, self.seen = period, filtered, []
+
+        def reset(self):
+            pass
+
+        def act(self, state, reference, applied, dt):
+            self.seen.append(state.copy())
+            return np.zeros((len(state), 6))
+
+    trial = UnderwaterTrial(rexrov, load_protocol("paper").changed(duration=3), 2)
+    laws = [Idle(0.0, True), Idle(0.0, False), Idle(0.05, False)]
+    for law in laws:
+        trial.run(law, rng.episode_keys(0, np.arange(2)))
+        np.testing.assert_array_equal(law.seen, laws[0].seen)
+    assert len(laws[0].seen) == 30
