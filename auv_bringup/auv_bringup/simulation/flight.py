@@ -105,6 +105,7 @@ def fly(stack: Stack, waypoints: Sequence[Waypoint], ros_arguments: Sequence[str
         if judge.watt_hours:
             summary["watt_hours"] = judge.watt_hours
         if "recorder" in nodes:
+            nodes["recorder"].store_summary(summary)
             summary["recording"] = str(nodes["recorder"].recording.path)
         return summary | {"problem": ending.problem}
 

@@ -35,7 +35,9 @@ def report_nodes(diagnostics: Mapping[str, DiagnosticStatus]) -> tuple[dict[str,
     return {"nodes": nodes}, "\n".join(lines)
 
 
-def report_stack(status: Status | None, diagnostics: Mapping[str, DiagnosticStatus], unanswered: Sequence[str] = ()) -> tuple[dict[str, Any], str]:
+def report_stack(
+    status: Status | None, diagnostics: Mapping[str, DiagnosticStatus], unanswered: Sequence[str] = ()
+) -> tuple[dict[str, Any], str]:
     """`status` is None if the supervisor has not been heard."""
     data, node_table = report_nodes(diagnostics)
     data["unanswered_nodes"] = list(unanswered)

@@ -1,7 +1,6 @@
-"""Reads a recording, including one whose recorder was killed."""
+"""Reads a recording, including one whose recorder was killed or whose bytes are damaged."""
 
 import json
-import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,35 +9,34 @@ from typing import Any
 
 import numpy as np
 from mcap import records
-from mcap.exceptions import EndOfFile, McapError
-from mcap.stream_reader import StreamReader
 from mcap_ros2.decoder import DecoderFactory
-from zstandard import ZstdError
 
 from auv_core.arrays import Array
 from auv_core.errors import InputError, error_context
 from auv_core.io import files
+from auv_core.io.recording import FORMAT, METADATA_NAME
 from auv_core.vehicle.snapshot import VehicleSnapshot
 from auv_core.vehicle.underwater import Vehicle
-
-FORMAT = "1"
-_METADATA_NAME = "auv"  # Of the MCAP metadata record that holds the format and the vehicle.
+from auv_lab.reports.mcap_salvage import Salvage
 
 
 @dataclass
 class _McapContents:
     """Messages stay serialised until they are asked for, because decoding is slow and a report needs few of them."""
 
-    messages: dict[str, list[tuple[float, bytes]]] = field(default_factory=lambda: defaultdict(list))  # By topic.
+    messages: dict[str, list[tuple[float, bytes]]] = field(default_factory=dict)  # By topic.
     decoders: dict[str, Any] = field(default_factory=dict)  # By topic.
     metadata: dict[str, str] = field(default_factory=dict)
     complete: bool = True
+    damaged_bytes: int = 0
 
 
 class FlightLog:
     def __init__(self, vehicle: Vehicle, contents: _McapContents) -> None:
         self.vehicle = vehicle
         self.complete = contents.complete  # False if the recorder was cut off.
+        self.damaged_bytes = contents.damaged_bytes
+        self.summary: dict[str, Any] = json.loads(contents.metadata.get("summary", "{}"))  # As `auv fly` printed it.
         self.topics = list(contents.messages)  # Those that have any messages.
         self._contents = contents
 
@@ -65,40 +63,49 @@ def read_log(path: Path) -> FlightLog:
     with error_context(path):
         contents = _read_mcap(path)
         if not contents.metadata:
-            raise InputError("is not a recording made by our recorder")
+            was_ours = contents.damaged_bytes and "/odom" in contents.decoders
+            raise InputError(
+                "its vehicle's description is damaged" if was_ours else "is not a recording made by our recorder"
+            )
         version = contents.metadata.get("format")
         if version != FORMAT:
             raise InputError(f"recording format {version} is unknown; this release reads format {FORMAT}")
         if "/scan" in contents.decoders:
             raise InputError("is a vessel's recording, and the report is for underwater vehicles")
         if "/odom" not in contents.messages:
-            raise InputError("holds no odometry")
+            raise InputError("is damaged where it names its topics" if contents.damaged_bytes else "holds no odometry")
         with error_context("its vehicle"):
             snapshot = files.validate(VehicleSnapshot, json.loads(contents.metadata["vehicle"]))
             return FlightLog(Vehicle.from_snapshot(snapshot), contents)
 
 
 def _read_mcap(path: Path) -> _McapContents:
-    """Read record by record from the start, because a file that was cut off has no index."""
-    contents = _McapContents()
-    decoder_factory = DecoderFactory()
-    schemas: dict[int, records.Schema] = {}
-    topics: dict[int, str] = {}
+    """The schemas, the channels and the metadata are in a file twice, so that one copy may be lost."""
     try:
-        with path.open("rb") as file:
-            for record in StreamReader(file, validate_crcs=True).records:
-                if isinstance(record, records.Message):
-                    contents.messages[topics[record.channel_id]].append((record.log_time * 1e-9, record.data))
-                elif isinstance(record, records.Schema):
-                    schemas[record.id] = record
-                elif isinstance(record, records.Channel):
-                    topics[record.id] = record.topic
-                    schema = schemas.get(record.schema_id)
-                    contents.decoders[record.topic] = decoder_factory.decoder_for(record.message_encoding, schema)
-                elif isinstance(record, records.Metadata) and record.name == _METADATA_NAME:
-                    contents.metadata = record.metadata
+        salvage = Salvage(path.read_bytes())
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror})") from None
-    except (EndOfFile, McapError, ZstdError, struct.error, ValueError):
-        contents.complete = False
+    contents = _McapContents()
+    schemas: dict[int, records.Schema] = {}
+    channels: dict[int, records.Channel] = {}
+    by_channel: dict[int, list[tuple[float, bytes]]] = defaultdict(list)
+    for record in salvage:
+        if isinstance(record, records.Message):
+            by_channel[record.channel_id].append((record.log_time * 1e-9, record.data))
+        elif isinstance(record, records.Schema):
+            schemas.setdefault(record.id, record)  # The first copy is in a chunk, which has a checksum.
+        elif isinstance(record, records.Channel):
+            channels.setdefault(record.id, record)
+        elif isinstance(record, records.Metadata) and record.name == METADATA_NAME:
+            contents.metadata = record.metadata
+
+    decoder_factory = DecoderFactory()
+    for channel in channels.values():
+        if channel.schema_id in schemas:
+            contents.decoders[channel.topic] = decoder_factory.decoder_for(
+                channel.message_encoding, schemas[channel.schema_id]
+            )
+            if channel.id in by_channel:
+                contents.messages[channel.topic] = by_channel[channel.id]
+    contents.complete, contents.damaged_bytes = salvage.is_complete, salvage.damaged_bytes
     return contents

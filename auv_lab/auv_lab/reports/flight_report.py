@@ -32,6 +32,8 @@ def write_report(recording: Path, page: Path, picture: Path | None = None) -> No
     note = "Positions are the simulator's truth." if has_truth else "Positions are the vehicle's own odometry."
     if not log.complete:
         note += " The recording was cut off; this is all that it holds."
+    if log.damaged_bytes:
+        note += f" {log.damaged_bytes} bytes of the recording are damaged, and what they held is left out."
     pages.write_page(
         page,
         title=f"Flight report: {recording.name}",
@@ -52,24 +54,37 @@ def write_report(recording: Path, page: Path, picture: Path | None = None) -> No
 
 
 def _facts(log: FlightLog, track: Track, errors: TrackErrors, sent: SentCommands, fallbacks: int) -> dict[str, str]:
-    duration = np.ptp(track.time) if len(track.time) else 0
+    figures = log.summary or _figures_of_the_recording(log, track, errors, sent)
     controllers = flight_series.controller_topics(log)
     flown_by = [source for source in dict.fromkeys(sent.source) if source in controllers]
     facts = {
         "Vehicle": log.vehicle.name,
-        "Duration": f"{duration:.0f} s",
+        "Duration": f"{figures['duration']:.0f} s",
         "Flown by": ", ".join(flown_by) or "nobody",
         "Fallbacks": str(fallbacks),
     }
+    if "mean_deviation" in figures:
+        facts["Off the leg"] = f"{figures['mean_deviation']:.2f} m mean, {figures['max_deviation']:.2f} m most"
+    facts["Energy"] = f"{figures['energy']:.1f} s at one thruster's full power"
+    if "watt_hours" in figures:
+        facts["Electrical energy"] = f"{figures['watt_hours']:.2f} Wh"
+    return facts
+
+
+def _figures_of_the_recording(
+    log: FlightLog, track: Track, errors: TrackErrors, sent: SentCommands
+) -> dict[str, float]:
+    """For a flight that no simulator has summed up. The keys are those of `auv fly --json`."""
+    figures = {
+        "duration": np.ptp(track.time) if len(track.time) else 0.0,
+        "energy": sent.energy[-1] if len(sent.energy) else 0.0,
+    }
     if np.isfinite(errors.cross_track).any():
-        mean, largest = np.nanmean(errors.cross_track), np.nanmax(errors.cross_track)
-        facts["Off the leg"] = f"{mean:.2f} m mean, {largest:.2f} m most"
-    energy = sent.energy[-1] if len(sent.energy) else 0
-    facts["Energy"] = f"{energy:.1f} s at one thruster's full power"
+        figures |= {"mean_deviation": np.nanmean(errors.cross_track), "max_deviation": np.nanmax(errors.cross_track)}
     watts = log.vehicle.electrical_power(sent.thrust)
     if watts is not None:
-        facts["Electrical energy"] = f"{watts @ sent.duration / _SECONDS_PER_HOUR:.2f} Wh"
-    return facts
+        figures["watt_hours"] = watts @ sent.duration / _SECONDS_PER_HOUR
+    return figures
 
 
 def _parameter_table(log: FlightLog) -> pages.Table:

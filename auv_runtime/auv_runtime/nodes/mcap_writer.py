@@ -7,8 +7,11 @@ import time
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+import yaml
 from mcap.writer import Writer
+from rclpy.qos import QoSProfile
 
+from auv_core.io import recording
 from auv_runtime.ros import conversions
 
 _FLUSH_PERIOD = 0.5  # s; about the most that a killed process loses
@@ -17,6 +20,13 @@ _CLOSE_TIMEOUT = 10.0  # s; a stalled disk must not keep the process from ending
 _MAX_BACKLOG = 200_000  # messages that may wait for a slow disk: minutes of flight, and under 200 MB
 _IDL_TO_MSG_TYPES = {"double": "float64", "float": "float32", "boolean": "bool", "octet": "byte"}
 _SCHEMA_SEPARATOR = "=" * 80
+_QOS_POLICIES = ("history", "depth", "reliability", "durability", "liveliness")
+_QOS_DURATIONS = ("deadline", "lifespan", "liveliness_lease_duration")
+
+
+class Channel(NamedTuple):
+    message_type: Any
+    offered_qos: QoSProfile  # with which a player is to publish it
 
 
 class _Message(NamedTuple):
@@ -28,13 +38,14 @@ class _Message(NamedTuple):
 class McapWriter:
     """`add` never blocks. If the disk fails, `problem` says so and messages are dropped."""
 
-    def __init__(self, path: Path, topics: dict[str, Any], metadata: dict[str, str]) -> None:
-        """`topics` gives each topic's message type."""
+    def __init__(self, path: Path, topics: dict[str, Channel], metadata: dict[str, str]) -> None:
+        """`metadata` is written first, and again at the end with what has been added to it by then."""
+        self.metadata = metadata
         self.path, self._file = _create(path)
         self.problem = ""
         self.written = 0
         self._queue: queue.SimpleQueue[_Message | None] = queue.SimpleQueue()  # None ends the file
-        self._thread = threading.Thread(target=self._write_file, args=(topics, metadata), daemon=True)
+        self._thread = threading.Thread(target=self._write_file, args=(topics,), daemon=True)
         self._thread.start()
 
     def add(self, topic: str, nanoseconds: int, data: bytes) -> None:
@@ -47,17 +58,21 @@ class McapWriter:
         self._queue.put(None)
         self._thread.join(timeout=_CLOSE_TIMEOUT)
 
-    def _write_file(self, topics: dict[str, Any], metadata: dict[str, str]) -> None:
+    def _write_file(self, topics: dict[str, Channel]) -> None:
         try:
             with self._file:
                 writer = Writer(self._file)
                 writer.start(profile="ros2", library="auv-stack")
-                writer.add_metadata("auv", metadata)
-                channels = {topic: _register(writer, topic, message_type) for topic, message_type in topics.items()}
+                self._write_metadata(writer)
+                channels = {topic: _register(writer, topic, channel) for topic, channel in topics.items()}
                 self._write_messages(writer, channels)
+                self._write_metadata(writer)
                 writer.finish()
         except OSError as error:
             self.problem = f"recording stopped: {error.strerror}"
+
+    def _write_metadata(self, writer: Writer) -> None:
+        writer.add_metadata(recording.METADATA_NAME, recording.sealed(self.metadata))
 
     def _write_messages(self, writer: Writer, channels: dict[str, int]) -> None:
         flushed_at = time.monotonic()
@@ -86,10 +101,18 @@ def _create(path: Path) -> tuple[Path, BinaryIO]:
             candidate = path.with_stem(f"{path.stem}-{number}")
 
 
-def _register(writer: Writer, topic: str, message_type: Any) -> int:
+def _register(writer: Writer, topic: str, channel: Channel) -> int:
+    message_type = channel.message_type
     package = message_type.__module__.split(".")[0]
     schema = writer.register_schema(f"{package}/msg/{message_type.__name__}", "ros2msg", _schema(message_type).encode())
-    return writer.register_channel(topic, "cdr", schema)
+    return writer.register_channel(topic, "cdr", schema, {"offered_qos_profiles": _describe_qos(channel.offered_qos)})
+
+
+def _describe_qos(qos: QoSProfile) -> str:
+    """With the policies as numbers. rosbag2 expects that of a file that has none of its own metadata."""
+    profile: dict[str, Any] = {name: int(getattr(qos, name)) for name in _QOS_POLICIES}
+    profile |= {name: {"sec": 0, "nsec": 0} for name in _QOS_DURATIONS}  # 0 is unspecified
+    return yaml.safe_dump([profile | {"avoid_ros_namespace_conventions": False}], sort_keys=False)
 
 
 def _schema(message_type: Any) -> str:

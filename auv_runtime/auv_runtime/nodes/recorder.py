@@ -1,5 +1,6 @@
 """The recorder node: a flight's topics and parameters, as a standard MCAP file."""
 
+import json
 import time
 from functools import partial
 from pathlib import Path
@@ -17,15 +18,16 @@ from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Bool
 
 from auv_core.errors import InputError
+from auv_core.io.recording import FORMAT
 from auv_core.settings import setting
 from auv_core.vehicle import VehicleBase
 from auv_interfaces.msg import ControllerCommand, ControllerStatus, Reference, Status, ThrusterCommand
-from auv_runtime.nodes.mcap_writer import McapWriter
+from auv_runtime.nodes.mcap_writer import Channel, McapWriter
 from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import ERROR, OK, BaseNode, Health
 from auv_runtime.ros.parameters import CommonSettings
+from auv_runtime.ros.qos import LATCHED, RELIABLE
 
-FORMAT = 1
 _PARAMETER_EVENTS = "/parameter_events"
 _DEPTH = 200  # messages; a second of the quickest odometry
 _STREAM = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)  # can never hold a publisher back
@@ -47,6 +49,11 @@ class _Topic(NamedTuple):
     def stored_name(self) -> str:
         """Without the vehicle's namespace."""
         return "/" + self.name.lstrip("/")
+
+    @property
+    def channel(self) -> Channel:
+        """A replay is reliable, which suits any subscriber, and latches what was latched, such as the plan."""
+        return Channel(self.message_type, LATCHED if self.qos is _LATCHED_HISTORY else RELIABLE)
 
 
 class _ParameterClients(NamedTuple):
@@ -74,6 +81,10 @@ class Recorder(BaseNode[RecorderSettings]):
         }
         self.every(_DISCOVERY_PERIOD, self._read_new_nodes)
 
+    def store_summary(self, summary: dict[str, Any]) -> None:
+        """The figures of a simulated flight, from the simulator's truth. Its report then gives the same ones."""
+        self.recording.metadata = self.recording.metadata | {"summary": json.dumps(summary)}
+
     def stop(self) -> None:
         self.recording.close()
 
@@ -87,8 +98,8 @@ class Recorder(BaseNode[RecorderSettings]):
         path = Path(self.settings.recording or "runs").expanduser()
         if path.suffix != ".mcap":
             path /= time.strftime("flight-%Y%m%d-%H%M%S.mcap")
-        channels = {topic.stored_name: topic.message_type for topic in topics} | {_PARAMETER_EVENTS: ParameterEvent}
-        metadata = {"format": str(FORMAT), "vehicle": vehicle.snapshot().model_dump_json()}
+        channels = {topic.stored_name: topic.channel for topic in [*topics, _Topic(_PARAMETER_EVENTS, ParameterEvent)]}
+        metadata = {"format": FORMAT, "vehicle": vehicle.snapshot().model_dump_json()}
         try:
             return McapWriter(path, channels, metadata)
         except OSError as error:

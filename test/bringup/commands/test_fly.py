@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from auv_lab.reports.flight_log import read_log
+from auv_lab.reports.flight_report import write_report
 from support.files import HOVER, ROOT, auv, auv_json, sample, write
 
 both_controllers = pytest.mark.parametrize("controller", ["sac", "pid"])
@@ -97,3 +98,12 @@ def test_a_vessel_sails_to_its_ports_goal_and_is_drawn(tmp_path):
     assert summary["outcome"] == "completed"
     assert (tmp_path / "flight.png").read_bytes().startswith(b"\x89PNG")
     assert "is a vessel's recording" in auv("report", summary["recording"]).stderr
+
+
+def test_the_terminal_and_any_report_give_the_same_figures(tmp_path):
+    mission = write(tmp_path, "m.csv", "x,y,depth\n3,0,2\n3,2,3\n")
+    summary = auv_json("fly", mission, "--vehicle", "bluerov2-heavy", "--out", tmp_path)
+    write_report(tmp_path / "flight.mcap", tmp_path / "later.html")
+    figures = "{watt_hours:.2f} Wh", "{energy:.1f} s at one", "{mean_deviation:.2f} m mean, {max_deviation:.2f} m most"
+    for page in ("flight.html", "later.html"):
+        assert all(figure.format(**summary) in (tmp_path / page).read_text() for figure in figures)

@@ -31,6 +31,8 @@ def test_a_change_is_described_and_then_saved(composed):
 def test_nothing_is_saved_while_a_node_is_missing(composed):
     stack = composed("pid", arm=False, real_time_factor=1.0)
     stack.session.executor.remove_node(stack.nodes["pid_controller"])
-    assert stack.session.spin(lambda: stack.client.status and stack.client.status.missing_nodes == ["pid_controller"], 10)
+    assert stack.session.spin(
+        lambda: stack.client.status and stack.client.status.missing_nodes == ["pid_controller"], 10
+    )
     with pytest.raises(InputError, match="nothing was saved, as there is no answer from pid_controller"):
         read_tuning(stack.client)

@@ -6,6 +6,8 @@ import time
 
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
+from rosbags.interfaces import QosDurability, QosReliability
+from rosbags.rosbag2 import Reader
 
 from auv_lab.reports.flight_log import read_log
 from auv_lab.reports.flight_report import write_report
@@ -33,6 +35,12 @@ def test_a_recording_is_standard_mcap_with_parameters_and_their_changes(composed
         assert reader.get_header().profile == "ros2"
     assert last["/odom"][0] == "nav_msgs/msg/Odometry" and abs(last["/odom"][1].pose.pose.position.x - 4) < 0.3
     assert last["/thruster_command"][1].source == "pid" and last["/status"][1].fallbacks == 1
+
+    with Reader(tmp_path / "dive-2.mcap") as bag:
+        offered = {connection.topic: connection.ext.offered_qos_profiles[0] for connection in bag.connections}
+    latched = {topic for topic, qos in offered.items() if qos.durability is QosDurability.TRANSIENT_LOCAL}
+    assert latched == {"/plan", "/reference", "/status", "/pid_controller/status", "/sac_controller/status"}
+    assert {qos.reliability for qos in offered.values()} == {QosReliability.RELIABLE}
 
     write_report(tmp_path / "dive-2.mcap", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
