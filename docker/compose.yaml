@@ -24,6 +24,7 @@ services:
   rviz:
     profiles: [rviz]
     image: auv-sim
+    pull_policy: never  # the service above builds it
     command: [exec, rviz2, -d, /opt/auv/auv_bringup/config/auv.rviz]
     network_mode: service:sim
     ipc: service:sim

@@ -1,21 +1,18 @@
 # The stack on a vehicle, each node in a container of its own. It starts disarmed. From this folder:
-#   AUV_VEHICLE=bluerov2-heavy docker compose -f vehicle.compose.yaml up -d
+#   AUV_VEHICLE=bluerov2-heavy AUV_DOMAIN_ID=42 docker compose -f vehicle.compose.yaml up -d
 # Your own vehicle and policy files go in ./config, which the nodes see as /config.
 name: auv
 
 x-node: &node
   image: auv-onboard
-  build:
-    context: ..
-    dockerfile: docker/onboard.Dockerfile
-    args:
-      BASE: ${BASE:-ros:jazzy-ros-core}
+  pull_policy: never  # the supervisor's service builds it, once for all
   restart: unless-stopped
   init: true
   network_mode: host
   environment:
     AUV_VEHICLE: ${AUV_VEHICLE:?set AUV_VEHICLE to a shipped name or to /config/FILE}
-    ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
+    # Never the host's own ROS_DOMAIN_ID by default: Humble nodes can crash as soon as a Jazzy node joins their domain.
+    ROS_DOMAIN_ID: ${AUV_DOMAIN_ID:?set AUV_DOMAIN_ID to a ROS domain that has no Humble nodes}
     # Shared memory does not cross containers or users, and fails without a word.
     FASTDDS_BUILTIN_TRANSPORTS: UDPv4
   entrypoint: [sh, -c, 'exec auv node "$$0" --ros-args --params-file /config/parameters.yaml -p "vehicle:=$$AUV_VEHICLE"']
@@ -32,6 +29,12 @@ x-health: &health
 services:
   supervisor:
     <<: *node
+    build:
+      context: ..
+      dockerfile: docker/onboard.Dockerfile
+      args:
+        BASE: ${BASE:-ros:jazzy-ros-core}
+    pull_policy: missing
     command: [supervisor]
     healthcheck: {<<: *health, test: [CMD, auv, status, --node, supervisor]}
   thruster_driver:

@@ -6,9 +6,8 @@ from itertools import zip_longest
 
 import typer
 
-from auv_bringup.commands import bench, commissioning, flying, inspecting, lab, operating, training
+from auv_bringup.commands import bench, commissioning, flying, inspecting, lab, launching, operating, training
 from auv_core.errors import InputError
-from auv_runtime.ros import transport
 
 # For each optional module, the extra that installs it.
 _EXTRAS = {
@@ -27,16 +26,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _commands in (flying, inspecting, operating, commissioning, training, lab, bench):
+for _commands in (flying, inspecting, operating, commissioning, training, lab, bench, launching):
     app.add_typer(_commands.app)
 
 
 def main() -> None:
     _set_environment()
-    transport.declare_new_process()
     words = sys.argv[1:]
     ros_start = words.index("--ros-args") if "--ros-args" in words else len(words)
     try:
+        from auv_runtime.ros import transport  # importing auv_runtime refuses a ROS that is too old
+
+        transport.declare_new_process()
         app(_with_ray_address(words[:ros_start]), prog_name="auv", obj=words[ros_start:])
     except InputError as error:
         sys.exit(f"auv: {error}")

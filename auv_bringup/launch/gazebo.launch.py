@@ -5,28 +5,28 @@ from typing import Any
 from launch.actions import ExecuteProcess, Shutdown
 from launch_ros.actions import Node
 
-from auv_bringup.stack.launching import Argument, Launch, simulation_description
-from auv_core.vehicle.loading import load_vehicle
-from auv_sim.gazebo.world_files import write_files
+from auv_bringup.stack.launch_run import Launch
+from auv_bringup.stack.launching import RESPAWN_DELAY, Argument, node_actions, simulation_description
 from launch import LaunchDescription
 
 
 def make_actions(launch: Launch) -> list[Any]:
-    stack = launch.stack(simulator="none")  # Gazebo and the bridge take the place of the simulator node
-    plant = load_vehicle(launch.values["plant"] or stack.vehicle_name)
-    world, bridge = write_files(launch.folder, plant, launch.namespaces)
+    plan = launch.plan(simulator="none")  # Gazebo and the bridge take the place of the simulator node
+    plan.nodes.append("thrust_cutoff")
+    world, bridge = launch.write_gazebo_files()
     server_only = [] if launch.flag("gui") else ["-s"]
     actions = [
-        ExecuteProcess(cmd=["gz", "sim", "-r", *server_only, str(world)], output="log", on_exit=Shutdown()),
+        ExecuteProcess(cmd=["gz", "sim", "-r", *server_only, world], output="log", on_exit=Shutdown()),
         Node(
             package="ros_gz_bridge",
             executable="parameter_bridge",
-            parameters=[{"config_file": str(bridge)}],
+            parameters=[{"config_file": bridge}],
             respawn=True,
+            respawn_delay=RESPAWN_DELAY,
         ),
     ]
     for namespace in launch.namespaces:
-        actions += launch.node_actions(stack, [*stack.nodes, "thrust_cutoff"], namespace)
+        actions += node_actions(launch, plan, namespace)
     return actions
 
 

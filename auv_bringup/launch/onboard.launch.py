@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from auv_bringup.stack.launching import Launch, onboard_description
+from auv_bringup.stack.launch_run import Launch
+from auv_bringup.stack.launching import node_actions, onboard_description
 from launch import LaunchDescription
 
 
 def make_actions(launch: Launch) -> list[Any]:
-    stack = launch.stack(simulator="none")
-    return launch.node_actions(stack, stack.nodes, launch.values["namespace"])
+    return node_actions(launch, launch.plan(simulator="none"), launch.values["namespace"])
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from auv_bringup.stack.launching import Launch, simulation_description
+from auv_bringup.stack.launch_run import Launch
+from auv_bringup.stack.launching import node_actions, simulation_description
 from launch import LaunchDescription
 
 
 def make_actions(launch: Launch) -> list[Any]:
-    stack = launch.stack(simulator="builtin")
+    plan = launch.plan(simulator="builtin")
     actions = []
     for namespace in launch.namespaces:
-        actions += launch.node_actions(stack, stack.nodes, namespace, own_clock=True)
+        actions += node_actions(launch, plan, namespace, own_clock=True)
     return actions
 
 

@@ -1,10 +1,8 @@
-"""What the launch files share. Each is then only a list of nodes."""
+"""What the launch files share. Each is then only a list of nodes. See `launch_run` for what they may import."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,12 +11,12 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventH
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
-from auv_bringup.stack.composition import Stack
 from auv_bringup.stack.isolation import LOOPBACK_ENVIRONMENT
+from auv_bringup.stack.launch_run import Launch, Plan
 from auv_core.controller_table import PID, SAC, SELECTABLE_NAMES
 from launch import LaunchContext, LaunchDescription
 
-_RESPAWN_DELAY = 0.5  # s; a node that fails as it starts must not be restarted in a tight loop
+RESPAWN_DELAY = 0.5  # s; a node that fails as it starts must not be restarted in a tight loop
 
 
 class Argument(NamedTuple):
@@ -47,57 +45,28 @@ _ONBOARD_ARGUMENTS = _COMMON_ARGUMENTS | {
 }
 
 
-@dataclass
-class Launch:
-    """One run of a launch file."""
-
-    values: dict[str, str]  # of the launch arguments
-    folder: Path  # temporary; for generated files and simulated state
-    simulated: bool
-
-    @property
-    def namespaces(self) -> list[str]:
-        return [namespace.strip(" /") for namespace in self.values["namespace"].split(",")]
-
-    def flag(self, name: str) -> bool:
-        return self.values.get(name, "").lower() in ("true", "1", "yes", "on")
-
-    def stack(self, simulator: str) -> Stack:
-        values = self.values
-        parameters: dict[str, Any] = {"arm": self.flag("arm"), "recording": values["record"]}
-        if self.simulated:
-            parameters |= {"plant": values["plant"], "use_sim_time": True, "state_folder": str(self.folder)}
-        if values["policy"] and values["controller"] == PID.name:  # the policy runs in shadow
-            parameters["controller"] = PID.role
-        controller = values["policy"] or values["controller"]
-        return Stack(
-            values["vehicle"], controller, simulator, parameters, with_viewer=self.simulated, simulated=self.simulated
+def node_actions(launch: Launch, plan: Plan, namespace: str, own_clock: bool = False) -> list[Node]:
+    """A respawning `auv node` process for each node of the plan."""
+    parameters: list[Any] = [plan.parameters]
+    if launch.values["params_file"]:
+        parameters.append(str(Path(launch.values["params_file"]).resolve(strict=True)))
+    options = ["--network"] if launch.flag("network") else []
+    if launch.simulated:
+        options.append("--simulated")
+    return [
+        Node(
+            executable=launch.program,
+            exec_name=name,
+            namespace=namespace,
+            parameters=parameters,
+            output="screen",
+            arguments=["node", name, *options],
+            remappings=[("/clock", "clock")] if own_clock else [],
+            respawn=True,
+            respawn_delay=RESPAWN_DELAY,
         )
-
-    def node_actions(self, stack: Stack, names: list[str], namespace: str, own_clock: bool = False) -> list[Node]:
-        """A respawning `auv node` process for each name."""
-        parameters: list[Any] = [stack.parameter_overrides]
-        if self.values["params_file"]:
-            parameters.append(str(Path(self.values["params_file"]).resolve(strict=True)))
-        options = ["--network"] if self.flag("network") else []
-        if stack.simulated:
-            options.append("--simulated")
-        on_path = shutil.which("auv")  # pip puts it on the path, and colcon into the package's own folder
-        program = {"executable": on_path} if on_path else {"package": "auv_bringup", "executable": "auv"}
-        return [
-            Node(
-                **program,
-                exec_name=name,
-                namespace=namespace,
-                parameters=parameters,
-                output="screen",
-                arguments=["node", name, *options],
-                remappings=[("/clock", "clock")] if own_clock else [],
-                respawn=True,
-                respawn_delay=_RESPAWN_DELAY,
-            )
-            for name in names
-        ]
+        for name in plan.nodes
+    ]
 
 
 MakeActions = Callable[[Launch], list[Any]]

@@ -3,6 +3,7 @@
 import atexit
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -28,15 +29,23 @@ _MAX_TURN_PER_STEP = 0.3  # rad in one physics step, which is far more than any 
 _MAX_SPEED = 10  # of the vehicle's top speed
 
 
+def worker_environment(python: str) -> dict[str, str]:
+    """A sourced ROS has Gazebo's bindings on its search paths, for the Python that our environment was made from.
+
+    To any other Python, such as conda's, the libraries on those paths are foreign.
+    """
+    environment = os.environ | {"GZ_IP": "127.0.0.1", "GZ_PARTITION": f"auv{os.getpid()}"}
+    if Path(shutil.which(python) or python).resolve() != Path(sys.executable).resolve():
+        environment.pop("LD_LIBRARY_PATH", None)
+        environment.pop("PYTHONPATH", None)
+    return environment
+
+
 class _Worker:
     """The process that runs `worker.py` under Gazebo's own Python."""
 
     def __init__(self) -> None:
         python = os.environ.get(PYTHON_VARIABLE) or sys.executable
-        environment = os.environ | {"GZ_IP": "127.0.0.1", "GZ_PARTITION": f"auv{os.getpid()}"}
-        if python != sys.executable:  # our libraries are not that Python's
-            environment.pop("LD_LIBRARY_PATH", None)
-            environment.pop("PYTHONPATH", None)
         script = Path(__file__).with_name("worker.py").read_text()
         self.folder = tempfile.TemporaryDirectory(prefix="auv")
         # DART warns at length of every full added-mass matrix, so its output is shown only on failure.
@@ -49,7 +58,7 @@ class _Worker:
                 stderr=log,
                 text=True,
                 bufsize=1,
-                env=environment,
+                env=worker_environment(python),
                 cwd=self.folder.name,
                 start_new_session=True,
             )

@@ -1,11 +1,13 @@
 """The bridge's configuration, the launch files and the Compose files, held against the nodes."""
 
+import ast
 import os
 import signal
 import subprocess
 import sys
 import uuid
 from importlib.util import find_spec
+from pathlib import Path
 from xml.etree import ElementTree
 
 import psutil
@@ -13,6 +15,8 @@ import pytest
 import yaml
 
 from auv_bringup.stack.composition import Stack
+from auv_bringup.stack.launch_run import Launch
+from auv_core.errors import InputError
 from auv_core.guidance.route import Waypoint
 from auv_runtime.client import connect
 from auv_sim.gazebo import world_files
@@ -55,6 +59,67 @@ def test_the_vehicles_compose_file_runs_every_node_with_restart_and_a_health_che
         assert service["command"] == [name]
         assert service["healthcheck"]["test"][-1] == name
         assert service["restart"] == "unless-stopped"
+
+
+@pytest.mark.parametrize("file", ["compose.yaml", "vehicle.compose.yaml"])
+def test_one_service_builds_the_image_and_the_others_do_not_pull_it(file):
+    services = yaml.safe_load((ROOT / "docker" / file).read_text())["services"].values()
+    (builder,) = (service for service in services if "build" in service)
+    for service in services:
+        assert service["image"] == builder["image"]
+        assert (service.get("pull_policy") == "never") == (service is not builder)
+
+
+def test_the_vehicles_containers_join_only_a_domain_that_was_chosen_for_them():
+    for service in yaml.safe_load((ROOT / "docker/vehicle.compose.yaml").read_text())["services"].values():
+        assert service["environment"]["ROS_DOMAIN_ID"].startswith("${AUV_DOMAIN_ID:?")
+
+
+def imported_modules(path):
+    nodes = list(ast.walk(ast.parse(path.read_text())))
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    return modules | {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+
+
+def test_the_launch_files_need_only_ros_and_the_standard_library(tmp_path):
+    """`ros2 launch` runs them under the system's Python, which has none of the libraries that pip installed."""
+    files = [*ROOT.glob("auv_bringup/launch/*.py"), ROOT / "auv_bringup/auv_bringup/stack/launching.py"]
+    modules = set().union(*map(imported_modules, files)) - {"auv_bringup.stack.launching"}
+    modules = {name for name in modules if name.split(".")[0] not in ("launch", "launch_ros")}
+    assert "auv_bringup.stack.launch_run" in modules
+    (tmp_path / "ament_index_python").symlink_to(find_spec("ament_index_python").submodule_search_locations[0])
+    paths = f"{ROOT}/auv_bringup:{ROOT}/auv_core:{tmp_path}"
+    without_site_packages = [sys.executable, "-S", "-c", f"import {', '.join(modules)}"]
+    subprocess.run(without_site_packages, env=os.environ | {"PYTHONPATH": paths}, check=True)
+
+
+def launch_with(folder, simulated, **values):
+    names = ["vehicle", "controller", "policy", "namespace", "record", "arm", "plant"]
+    return Launch(dict.fromkeys(names, "") | values, folder, simulated)
+
+
+def test_a_launch_on_a_vehicle_starts_disarmed_with_no_part_of_a_simulation(tmp_path):
+    plan = launch_with(tmp_path, False, vehicle="bluerov2-heavy", controller="pid", record="my data").plan("none")
+    assert plan.nodes == Stack("bluerov2-heavy", "pid", "none", {"recording": "my data"}).nodes
+    assert plan.parameters["arm"] is False and plan.parameters["recording"] == "my data"
+    assert not plan.parameters.keys() & {"use_sim_time", "state_folder"}
+
+
+def test_a_launch_in_gazebo_keeps_its_state_apart_and_simulates_the_plant(tmp_path):
+    values = {"vehicle": "bluerov2-heavy", "controller": "sac", "plant": "bluerov2-heavy-light"}
+    launch = launch_with(tmp_path, True, **values, namespace="a, b", arm="True")
+    plan = launch.plan("none")
+    assert "viewer" in plan.nodes and "simulator" not in plan.nodes
+    assert (
+        plan.parameters.items() >= (values | {"arm": True, "use_sim_time": True, "state_folder": str(tmp_path)}).items()
+    )
+    expected = world_files.write_files(tmp_path / "expected", Stack(values["plant"], "pid").vehicle, ["a", "b"])
+    assert [Path(path).read_text() for path in launch.write_gazebo_files()] == [path.read_text() for path in expected]
+
+
+def test_a_launch_names_a_bad_vehicle(tmp_path):
+    with pytest.raises(InputError, match=r"none\.yaml"):
+        launch_with(tmp_path, False, vehicle="none.yaml", controller="pid").plan("none")
 
 
 @pytest.mark.realtime
