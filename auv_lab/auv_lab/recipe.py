@@ -84,7 +84,7 @@ def load_recipe(name: str | Path) -> Recipe:
     """A shipped recipe by name, or a recipe file. Its key `base` names a shipped recipe to start from."""
     path = files.named_file(name, SHIPPED, ".yaml")
     with error_context(name):
-        data = files.parse_yaml(files.read_text(path))
+        data = files.read_yaml(path)
         if isinstance(data, dict) and "base" in data:
             base = data.pop("base")
             shipped = sorted(file.stem for file in SHIPPED.glob("*.yaml"))

@@ -82,6 +82,8 @@ def _fly_underwater(
     mission = load_flyable_mission(path, stack.vehicle, Datum(*datum) if datum else None)
     for item in mission.ignored:
         note(f"not flown: {item}")
+    if mission.fence is not None:
+        stack.parameters["next_goal_fence"] = mission.fence.wkt
     summary = flight.fly(stack, mission.waypoints, arguments)
     return summary | _write_report(Path(summary["recording"])), flight.describe(summary)
 

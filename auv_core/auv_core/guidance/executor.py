@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple, Protocol
 
+import shapely
+
 from auv_core.errors import InputError
 from auv_core.estimation.pose_tracker import TrackedPose
 from auv_core.estimation.timing import RESUME_WINDOW
 from auv_core.faults import Fault
 from auv_core.frames import Vec
-from auv_core.guidance.geofence import OutOfBounds
+from auv_core.guidance.geofence import OutOfBounds, area_of
 from auv_core.guidance.mission_parameters import MissionParameters
 from auv_core.guidance.reference import Leg
 from auv_core.guidance.route import Route, Waypoint, check_waypoints
@@ -92,13 +94,19 @@ class MissionExecutor:
         self._paused = False
         self._was_suspended = False
         self._hold: Leg | None = None  # None is taken from the next position
+        self._goal_fence: shapely.Geometry | None = None  # binds until the next goal or arming
         parameters.check(vehicle)
         self.configure(parameters)
 
     def configure(self, parameters: MissionParameters) -> None:
         """Take parameters that have passed their `check`. A hold or a mission that they rule out does not go on."""
         self._parameters = parameters
-        self._geofence = parameters.geofence(self._vehicle, self.supervisor.surface_z)
+        self._limits = parameters.geofence(self._vehicle, self.supervisor.surface_z)
+        try:
+            self._geofence = self._limits.within(self._goal_fence)
+        except OutOfBounds as error:
+            self._drop_goal_fence()
+            self.end(MissionOutcome.OUT_OF_BOUNDS, f"the limits changed: {error}")
         self._route_settings = parameters.route_settings(self._vehicle, self.supervisor.surface_z)
         if self._hold and self.position and not self._is_floating:
             self._hold = self._kept_inside(self._hold, self.position)
@@ -107,6 +115,9 @@ class MissionExecutor:
                 self._geofence.check(route.waypoints[route.reached :], self.position, route.reached + 1)
             except OutOfBounds as error:
                 self.end(MissionOutcome.OUT_OF_BOUNDS, f"the limits changed: {error}")
+
+    def _drop_goal_fence(self) -> None:
+        self._goal_fence, self._geofence = None, self._limits
 
     @property
     def running(self) -> bool:
@@ -139,7 +150,9 @@ class MissionExecutor:
         """Replace any running mission, or raise MissionRefused and leave it running."""
         try:
             check_waypoints(waypoints)
-            self._geofence.check(waypoints, self.position)
+            goal_fence = area_of(self._parameters.next_goal_fence)
+            geofence = self._limits.within(goal_fence)
+            geofence.check(waypoints, self.position)
         except OutOfBounds as error:
             raise MissionRefused(MissionOutcome.OUT_OF_BOUNDS, str(error)) from None
         except InputError as error:
@@ -152,7 +165,10 @@ class MissionExecutor:
         if first_leg > self._parameters.max_first_leg:
             reason = f"waypoint 1 is {first_leg:.0f} m away, past max_first_leg; check the frame and the datum"
             raise MissionRefused(MissionOutcome.INVALID, reason)
+        if goal_fence is not None and geofence.is_outside_fence(self.position):
+            raise MissionRefused(MissionOutcome.OUT_OF_BOUNDS, "the vehicle is outside the mission's fence")
         self.end(MissionOutcome.REPLACED, "a new goal replaced it")
+        self._goal_fence, self._geofence = goal_fence, geofence
         self._route = Route(self._vehicle, waypoints, self.position)
         self._final_heading = final_heading
         self._hold = None
@@ -187,6 +203,8 @@ class MissionExecutor:
             self.end(MissionOutcome.ABORTED, "the vehicle was armed anew")
         if state.arming != previous.arming or (state.position_lost != previous.position_lost and not self._is_floating):
             self._hold = None
+        if state.arming != previous.arming:  # it may have been carried elsewhere
+            self._drop_goal_fence()
         if state.surface_z != previous.surface_z:
             self.configure(self._parameters)
 

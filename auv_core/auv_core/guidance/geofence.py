@@ -1,5 +1,6 @@
 """Where a vehicle may go: between two depths, and inside an optional polygon."""
 
+import copy
 import math
 from collections.abc import Sequence
 
@@ -39,17 +40,30 @@ class Geofence:
         self._max_depth = max_depth or vehicle.max_depth
         if self._max_depth <= max(min_depth, self._floating_depth):
             raise InputError("max_depth: should be deeper than min_depth and than the vehicle floats")
-        self._polygon = _polygon_of(fence, self._margin) if fence else None
+        self._polygon: shapely.Geometry | None = _polygon_of(fence, self._margin) if fence else None
+
+    def within(self, area: shapely.Geometry | None) -> "Geofence":
+        """These limits, and that area too, which may have holes and several parts."""
+        if area is None:
+            return self
+        narrowed = copy.copy(self)
+        narrowed._polygon = area if self._polygon is None else area.intersection(self._polygon).buffer(0)
+        if narrowed._polygon.buffer(-self._margin).is_empty:
+            raise OutOfBounds("the mission's fence leaves no room for the vehicle within the limits")
+        shapely.prepare(narrowed._polygon)
+        return narrowed
+
+    def is_outside_fence(self, position: Vec) -> bool:
+        """By more than a waypoint's radius."""
+        return self._polygon is not None and self._polygon.distance(shapely.Point(position[:2])) > self._margin
 
     def check(self, waypoints: Sequence[Waypoint], start: Vec | None = None, first_number: int = 1) -> None:
         """Refuse the first waypoint that is outside or whose leg leaves. They are numbered from `first_number`."""
         points = np.array([waypoint.position for waypoint in waypoints])
-        violations = self._depth_violations(points) + self._polygon_violations(points, start)
-        firsts = [(int(violated.argmax()), reason) for violated, reason in violations if violated.any()]
-        if firsts:
-            index, reason = min(firsts, key=lambda first: first[0])
-            x, y, z = points[index]
-            raise OutOfBounds(f"waypoint {first_number + index} at ({x:.6g}, {y:.6g}, {z:.6g}) {reason}")
+        violations = self._depth_violations(points)
+        if self._polygon is not None:
+            violations += _polygon_violations(self._polygon, points, start)
+        _refuse_first(violations, points, first_number)
 
     def nearest_inside(self, position: Vec, tolerance: float = 0.0) -> Vec | None:
         """A point just inside, for a position more than `tolerance` metres too deep or outside the polygon.
@@ -77,20 +91,44 @@ class Geofence:
             (depth > self._max_depth, f"is deeper than the limit of {self._max_depth:g} m"),
         ]
 
-    def _polygon_violations(self, points: Array, start: Vec | None) -> list[tuple[Mask, str]]:
-        if self._polygon is None:
-            return []
-        ends = points[:, :2]
-        first_start = ends[0]  # a vehicle that starts outside may cross the fence on its way in
-        if start is not None and shapely.intersects_xy(self._polygon, *start[:2]):
-            first_start = start[:2]
-        starts = np.vstack([first_start, ends[:-1]])
-        covered = shapely.covers(self._polygon, shapely.linestrings(np.stack([starts, ends], axis=1)))
-        moves_horizontally = (starts != ends).any(axis=1)
-        return [
-            (~shapely.intersects_xy(self._polygon, ends), "is outside the fence"),
-            (~covered & moves_horizontally, "has a leg that crosses the fence"),
-        ]
+
+def check_inside(area: shapely.Geometry, waypoints: Sequence[Waypoint]) -> None:
+    """As `Geofence.check`, for an area alone, which needs no vehicle."""
+    points = np.array([waypoint.position for waypoint in waypoints])
+    shapely.prepare(area)
+    _refuse_first(_polygon_violations(area, points, start=None), points, first_number=1)
+
+
+def _refuse_first(violations: list[tuple[Mask, str]], points: Array, first_number: int) -> None:
+    firsts = [(int(violated.argmax()), reason) for violated, reason in violations if violated.any()]
+    if firsts:
+        index, reason = min(firsts, key=lambda first: first[0])
+        x, y, z = points[index]
+        raise OutOfBounds(f"waypoint {first_number + index} at ({x:.6g}, {y:.6g}, {z:.6g}) {reason}")
+
+
+def _polygon_violations(polygon: shapely.Geometry, points: Array, start: Vec | None) -> list[tuple[Mask, str]]:
+    ends = points[:, :2]
+    first_start = ends[0]  # a vehicle that starts outside may cross the fence on its way in
+    if start is not None and shapely.intersects_xy(polygon, *start[:2]):
+        first_start = start[:2]
+    starts = np.vstack([first_start, ends[:-1]])
+    covered = shapely.covers(polygon, shapely.linestrings(np.stack([starts, ends], axis=1)))
+    moves_horizontally = (starts != ends).any(axis=1)
+    return [
+        (~shapely.intersects_xy(polygon, ends), "is outside the fence"),
+        (~covered & moves_horizontally, "has a leg that crosses the fence"),
+    ]
+
+
+def area_of(text: str) -> shapely.Geometry | None:
+    """The polygon or polygons in well-known text (WKT); None if that is empty."""
+    if not text:
+        return None
+    area = shapely.from_wkt(text, on_invalid="ignore")
+    if not (isinstance(area, shapely.Polygon | shapely.MultiPolygon) and area.is_valid):
+        raise InputError("next_goal_fence: should be a POLYGON or MULTIPOLYGON in well-known text")
+    return area
 
 
 def _polygon_of(fence: Sequence[float], margin: float) -> shapely.Polygon:

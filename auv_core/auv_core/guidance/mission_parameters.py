@@ -1,7 +1,7 @@
 """The parameters of the mission executor."""
 
 from auv_core.errors import InputError
-from auv_core.guidance.geofence import Geofence
+from auv_core.guidance.geofence import Geofence, area_of
 from auv_core.guidance.route import MAX_RADIUS, MAX_SPEED, RouteSettings
 from auv_core.settings import Settings, setting
 from auv_core.vehicle.base import VehicleBase
@@ -15,6 +15,9 @@ class MissionParameters(Settings):
     min_depth: float = setting(0.0, "Shallower goals but the surface are refused; 0 for floating depth.", "m", ge=0)
     max_depth: float = setting(0.0, "Deeper goals are refused; 0 for the vehicle's rating.", "m", ge=0)
     fence: list[float] = setting([], "A polygon to stay in, as x, y of each corner; empty for none.", "m")
+    next_goal_fence: str = setting(
+        "", "A mission file's own fence, as WKT. The next goal takes it, and empties this.", "m"
+    )
     max_first_leg: float = setting(1000.0, "A first waypoint further away is taken for a mistake.", "m", gt=0)
     datum: list[float] = setting([], "Latitude and longitude of the odometry's origin, for geographic missions.", "deg")
 
@@ -23,6 +26,7 @@ class MissionParameters(Settings):
         if len(self.datum) not in (0, 2):
             raise InputError("datum: should be a latitude and a longitude")
         self.geofence(vehicle, surface_z=0.0)
+        area_of(self.next_goal_fence)
 
     def geofence(self, vehicle: VehicleBase, surface_z: float) -> Geofence:
         return Geofence(vehicle, surface_z, self.min_depth, self.max_depth, self.fence)

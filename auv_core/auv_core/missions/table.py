@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 from auv_core import frames
 from auv_core.errors import InputError
-from auv_core.guidance.route import Waypoint, check_count
+from auv_core.guidance.route import MAX_WAYPOINTS, Waypoint, check_count
 from auv_core.io.tables import number_parser, read_table
 from auv_core.missions.mission import Datum, Mission, to_local_frame
 
@@ -44,6 +45,7 @@ _QUANTITIES = {
 }
 _NAME_OF_WORD = {word: name for name, quantity in _QUANTITIES.items() for word in (name, *quantity.synonyms)}
 _HORIZONTAL_PAIRS = ({"x", "y"}, {"latitude", "longitude"})
+_SUMMARY_LABELS = {"total", "totals", "grand total", "sum", "average", "mean"}
 _CONFLICTING_PAIRS = (("z", "depth"), ("x", "latitude"), ("heading", "yaw"))
 
 
@@ -56,7 +58,7 @@ def read(text: str, datum: Datum | None) -> Mission:
     table = read_table(text, _is_header)
     if table is None:
         raise InputError("has no header row that names x, y and z (or depth), or latitude, longitude and depth")
-    header, rows = table
+    header, rows = table.header, list(islice(table.rows, MAX_WAYPOINTS + 1))
     check_count(len(rows))
     columns = _find_columns(header)
     used = {column.position for column in columns.values()}
@@ -66,6 +68,8 @@ def read(text: str, datum: Datum | None) -> Mission:
         try:  # `error_context` would be slow on a long mission
             if any(row[len(header) :]):
                 raise InputError(f"has {len(row)} values under {len(header)} columns")
+            if row[0].lower().rstrip(":") in _SUMMARY_LABELS:
+                raise InputError(f"is a spreadsheet's '{row[0]}' row, and not a waypoint; remove it")
             padded = row + [""] * (len(header) - len(row))
             waypoints.append(_waypoint(_parse_row(padded, columns, parse)))
         except InputError as error:

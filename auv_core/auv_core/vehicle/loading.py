@@ -46,12 +46,12 @@ def load_any_vehicle(name: str | Path) -> VehicleBase:
     """As `load_vehicle`, but it may be a surface vessel too."""
     path = files.named_file(name, SHIPPED, ".yaml")
     with error_context(name):
-        data = files.parse_yaml(files.read_text(path))
+        data = files.read_yaml(path)
         if isinstance(data, dict):
             if "kind" in data:
                 return pkgutil.resolve_name(_OTHER_KIND_READER)(data)
             _import_linked_files(data, path.parent)
-        vehicle = _build_vehicle(files.validate(VehicleFile, data))
+        vehicle = _build_vehicle(files.validate(VehicleFile, data, _missing_alternatives(data)))
         _require_flyable(vehicle)
         return vehicle
 
@@ -61,6 +61,24 @@ def _import_linked_files(data: dict[str, Any], folder: Path) -> None:
     for key, read in LINKED_FILE_READERS.items():
         if isinstance(data.get(key), str):
             data[key] = read(folder / data[key])
+
+
+def _missing_alternatives(data: Any) -> list[str]:
+    """What a file must give in one of several ways, and gives in none. No one key of the schema can require it."""
+    if not isinstance(data, dict):
+        return []
+    missing = []
+    if "thrusters" not in data and "allocation" not in data:
+        missing.append("give either thrusters or allocation")
+
+    def gives_max_thrust(entry: Any) -> bool:
+        return isinstance(entry, dict) and "max_thrust" in entry
+
+    thrusters = data.get("thrusters")
+    each_gives_it = isinstance(thrusters, list) and all(map(gives_max_thrust, thrusters))
+    if not (gives_max_thrust(data.get("thruster_model")) or each_gives_it or "thruster_curve" in data):
+        missing.append("thruster_model: max_thrust is missing")
+    return missing
 
 
 def _build_vehicle(file: VehicleFile) -> Vehicle:
@@ -78,8 +96,6 @@ def _build_vehicle(file: VehicleFile) -> Vehicle:
 
     curve = file.thruster_curve
     max_thrust = per_thruster("max_thrust", max(curve.thrust) if curve else math.nan)
-    if np.isnan(max_thrust).any():
-        raise InputError("thruster_model: max_thrust is missing")
     added_mass = np.array(file.added_mass)
     return Vehicle(
         name=file.name,

@@ -36,6 +36,16 @@ def _square_matrix(size: int) -> BeforeValidator:
     return BeforeValidator(as_rows)
 
 
+def _as_six_rows(value: Any) -> Any:
+    """Accept the rows one after another in a single list, as a ROS 2 parameter cannot hold a list of lists."""
+    if not isinstance(value, list) or any(isinstance(row, list) for row in value):
+        return value
+    width, left_over = divmod(len(value), 6)
+    if left_over:
+        raise ValueError(f"has {len(value)} numbers, which do not make 6 rows of one length")
+    return [value[row * width : (row + 1) * width] for row in range(6)]
+
+
 class Curve(StrictModel):
     """A thruster's bench measurements."""
 
@@ -104,7 +114,9 @@ class VehicleFile(StrictModel):
     thruster_model: ThrusterModel
     thruster_curve: Curve | None = None
     thrusters: list[Thruster] | None = Field(None, min_length=1, max_length=MAX_THRUSTERS)
-    allocation: list[list[Number]] | None = Field(None, min_length=6, max_length=6)
+    allocation: (
+        Annotated[list[list[Number]], Field(min_length=6, max_length=6), BeforeValidator(_as_six_rows)] | None
+    ) = None
     wiring: list[ThrusterWiring] | None = None  # for each column of `allocation`
 
     @model_validator(mode="before")

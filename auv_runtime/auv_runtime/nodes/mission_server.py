@@ -9,6 +9,7 @@ from nav_msgs.msg import Odometry, Path
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.parameter import Parameter
 from rclpy.task import Future
 
 from auv_core import frames
@@ -106,10 +107,14 @@ class MissionServer(BaseNode[MissionSettings]):
 
     def _start(self, frame: str, waypoints: Sequence[Waypoint], final_heading: float = math.nan) -> None:
         odom_frame = self.settings.odom_frame
-        if frame.lstrip("/") not in ("", odom_frame.lstrip("/")):
-            reason = f"the goal's frame is '{frame}', and odom_frame is '{odom_frame}'"
-            raise MissionRefused(MissionOutcome.INVALID, reason)
-        self._missions.start(waypoints, final_heading)
+        try:
+            if frame.lstrip("/") not in ("", odom_frame.lstrip("/")):
+                reason = f"the goal's frame is '{frame}', and odom_frame is '{odom_frame}'"
+                raise MissionRefused(MissionOutcome.INVALID, reason)
+            self._missions.start(waypoints, final_heading)
+        finally:
+            if self.settings.next_goal_fence:  # it was for this goal, even if that is refused
+                self.set_parameters([Parameter("next_goal_fence", value="")])
         self._last_problem = ""
         assert self._missions.position  # or it would have been refused
         points = [self._missions.position, *(waypoint.position for waypoint in waypoints)]

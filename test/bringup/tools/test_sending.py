@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from auv_bringup.tools.sending import place_on_datum, send_mission
@@ -18,3 +20,19 @@ def test_a_geographic_mission_is_flown_about_the_stacks_datum(composed, tmp_path
     client.disarm()
     with pytest.raises(InputError, match=r"m\.csv: error \d+: "):
         send_mission(client, path, mission, wait=True, note=notes.append)
+
+
+def test_a_plan_dives_where_the_vehicle_is_and_its_fence_binds(composed, tmp_path):
+    rig = composed("pid", datum=[60.0, 5.0], start=[0.0, 3.0, -20.0], current=[0, 0, 0])
+    positions = ([0, 0, -21], [60.0002, 5, -21])
+    items = [{"type": "SimpleItem", "command": 16, "frame": 3, "params": [0, 0, 0, 0, *each]} for each in positions]
+    corners = [[60, 4.99995], [60, 5.00005], [60.0003, 5.00005], [60.0003, 4.99995]]  # 2.8 m to each side
+    fence = {"polygons": [{"inclusion": True, "polygon": corners}]}
+    path = write(tmp_path, "m.plan", json.dumps({"mission": {"items": items}, "geoFence": fence}))
+    mission = place_on_datum(rig.client, path, load_mission(path))
+    assert mission.waypoints[0].position == pytest.approx((0, 3, -21), abs=0.5)
+
+    rig.change("simulator", current=[3, 0, 0])
+    with pytest.raises(InputError, match=r"error 9: .* fence"):
+        send_mission(rig.client, path, mission, wait=True, note=lambda _: None)
+    assert rig.client.read_parameters("mission")["next_goal_fence"] == ""

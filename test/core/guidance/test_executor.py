@@ -125,3 +125,25 @@ def test_a_new_depth_limit_ends_the_mission_and_lifts_the_hold(rexrov):
     assert rig.outcomes == [MissionOutcome.OUT_OF_BOUNDS] and rig.move(1.0).end == (1.0, 0.0, -14.5)
     rig.executor.configure(MissionParameters(max_depth=10))
     assert rig.move(1.0).end == (1.0, 0.0, -9.5)
+
+
+GOAL_FENCE = "POLYGON ((-5 -2, 25 -2, 25 9, -5 9, -5 -2))"
+
+
+def test_a_goals_own_fence_binds_with_the_operators_until_the_next_goal(rexrov):
+    rig = Rig(rexrov, fence=FENCE, next_goal_fence=GOAL_FENCE)
+    for outside_one in ((20.0, -2.5, -20.0), (20.0, 5.0, -20.0)):
+        with pytest.raises(MissionRefused, match="outside the fence"):
+            rig.executor.start([Waypoint(outside_one)])
+    rig.executor.configure(MissionParameters(fence=FENCE))  # as the server does once a goal has taken it
+    assert rig.move(5.0, -2.8).end == pytest.approx((5, -1.5, -20)) and rig.outcomes == [MissionOutcome.LEFT_BOUNDS]
+    rig.executor.start([Waypoint((20.0, -2.5, -20.0))])
+    assert rig.move(5.0, -2.8).end == (20, -2.5, -20)
+
+
+def test_a_goals_fence_never_fetches_a_vehicle_from_elsewhere(rexrov):
+    rig = Rig(rexrov, next_goal_fence=GOAL_FENCE)
+    rig.executor.on_supervisor_state(ARMED._replace(arming=2), "")
+    assert rig.move(100.0).end == (100, 0, -20)
+    with pytest.raises(MissionRefused, match="the vehicle is outside the mission's fence"):
+        rig.executor.start([Waypoint(GOAL)])

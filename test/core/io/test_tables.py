@@ -7,7 +7,7 @@ from auv_core.io.tables import number_parser, read_table
 def test_rows_keep_their_line_numbers_and_only_data_is_kept():
     text = "A title\na;b\n1;2\n\n# a note;with a separator\na;b\n#3;4\n#short\n"
     table = read_table(text, lambda header: header == ["a", "b"])
-    assert table.rows == [(3, ["1", "2"]), (7, ["#3", "4"])]
+    assert list(table.rows) == [(3, ["1", "2"]), (7, ["#3", "4"])]
 
 
 def test_text_with_no_header_is_no_table():

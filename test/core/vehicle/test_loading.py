@@ -58,3 +58,16 @@ def test_an_impossible_vehicle_is_refused_by_name(tmp_path, changes, message):
 def test_a_key_given_twice_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"line \d+: 'mass' is given twice"):
         load_vehicle(write(tmp_path, "v.yaml", (SHIPPED / "rexrov2.yaml").read_text() + "Mass: 3\n"))
+
+
+def test_every_missing_key_is_named_at_once(tmp_path):
+    path = edited_vehicle(tmp_path, mass=None, volume=None, max_depth=None, thrusters=None, thruster_model={})
+    with pytest.raises(InputError) as refusal:
+        load_vehicle(path)
+    assert str(refusal.value).removeprefix(f"{path}: ").split("; ") == [
+        "mass: missing",
+        "volume: missing",
+        "max_depth: missing",
+        "give either thrusters or allocation",
+        "thruster_model: max_thrust is missing",
+    ]

@@ -1,5 +1,6 @@
 """`auv check`: what was understood of a file. Each type of file has a module, which gives data and text."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,12 @@ from auv_core.surface.vessel import Vessel
 from auv_core.vehicle.loading import SHIPPED, load_any_vehicle
 from auv_core.vehicle.underwater import require_underwater
 
-_VEHICLE_KEYS = {"mass", "thrusters", "thruster_model"}  # any of these tells a vehicle file from a mission
-_LINES_SEARCHED = 500  # for those keys; a mission can have a hundred thousand more
+# Any of these tells a vehicle file from a mission.
+_VEHICLE_KEYS = {"format", "kind", "mass", "inertia", "volume", "thrusters", "thruster_model", "allocation"}
+_MISSION_KEYS = {"waypoints", "point", "filetype"}
+_CHARACTERS_SEARCHED = 20_000  # for those keys; a mission can have millions more
+_KEY = re.compile(r"""\b(\w+)["']?\s*:""")
+_COMMENT = re.compile(r"#[^\r\n]*")
 
 
 def check(name: str, vehicle_name: str | None, datum: Datum | None) -> tuple[dict[str, Any], str]:
@@ -35,8 +40,10 @@ def _is_vehicle_file(path: Path) -> bool:
     if path.suffix.lower() not in (".yaml", ".yml", ".json"):
         return False
     with error_context(path):
-        lines = files.read_text(path).lower().splitlines()[:_LINES_SEARCHED]
-        keys = {line.partition(":")[0].strip('" ') for line in lines}
+        beginning = files.read_text(path, files.MAX_FILE_SIZE)[:_CHARACTERS_SEARCHED]
+        keys = set(_KEY.findall(_COMMENT.sub("", beginning.lower())))
+        if keys & _MISSION_KEYS:
+            return False
         if "ros__parameters" in keys or ("tam" in keys and "mass" not in keys):
             raise InputError("is another stack's configuration; name it in a vehicle file, as 'allocation: FILE'")
     return bool(keys & _VEHICLE_KEYS)

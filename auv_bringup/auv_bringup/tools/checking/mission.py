@@ -34,6 +34,8 @@ def check_mission(path: Path, vehicle_name: str | None, datum: Datum | None) -> 
         "dwells": [waypoint.dwell for waypoint in waypoints],
         "length": length,
         "datum": list(mission.datum) if mission.datum else None,
+        "fence": None if mission.fence is None else mission.fence.wkt,
+        "depends_on_start": mission.depends_on_start,
         "ignored": list(mission.ignored),
     }
     return data, _describe(mission, length)
@@ -55,6 +57,10 @@ def _describe(mission: Mission, length: float) -> str:
     ]
     if mission.datum:
         lines.append(f"Datum: {mission.datum.latitude:.8f}, {mission.datum.longitude:.8f}")
+    if mission.fence is not None:
+        lines.append("Fence: the file's own binds this mission, and every leg is inside it")
+    if mission.depends_on_start:
+        lines.append("Start: the first leg depends on where the vehicle is, which 'auv send' fills in")
     lines.append(_TABLE_ROW.format("", "east", "north", "up", "m/s", "yaw deg", "radius", "dwell"))
     lines += [_table_row(number, waypoint) for number, waypoint in enumerate(mission.waypoints[:_MAX_LISTED], 1)]
     if count > _MAX_LISTED:

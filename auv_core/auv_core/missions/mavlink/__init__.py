@@ -1,0 +1,1 @@
+"""MAVLink missions, as ArduSub flies them, and the files in which ground stations keep them."""
