@@ -1,12 +1,11 @@
 """The least that rclpy can do on one hop of the control path: receive a message and send one."""
 
-import contextlib
 import sys
 from typing import Any, NamedTuple
 
 import rclpy
 from nav_msgs.msg import Odometry
-from rclpy.executors import ExternalShutdownException
+from rclpy.signals import SignalHandlerOptions
 
 from auv_interfaces.msg import ControllerCommand, ThrusterCommand
 from auv_runtime.ros.qos import RELIABLE, SENSOR
@@ -28,7 +27,7 @@ HOPS = {
 
 
 def main(hop_name: str) -> None:
-    rclpy.init()
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)  # with rclpy's handler, a SIGTERM can go unnoticed
     hop = HOPS[hop_name]
     node = rclpy.create_node(f"relay_{hop_name}")
     publisher = node.create_publisher(hop.output_type, hop.output_topic, RELIABLE)
@@ -39,8 +38,7 @@ def main(hop_name: str) -> None:
         publisher.publish(output)
 
     node.create_subscription(hop.input_type, hop.input_topic, relay, SENSOR)
-    with contextlib.suppress(ExternalShutdownException):
-        rclpy.spin(node)
+    rclpy.spin(node)
 
 
 if __name__ == "__main__":

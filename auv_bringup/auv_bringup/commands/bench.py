@@ -33,7 +33,7 @@ def bench_quick(context: typer.Context, as_json: options.Json = False) -> None:
 @bench.command("latency")
 def bench_latency(
     vehicle: options.VehicleName = options.DEFAULT_VEHICLE,
-    ticks: Annotated[int, Option(min=10)] = 1000,
+    ticks: Annotated[int, Option(min=10, help="One for each decision of the policy.")] = 300,
     as_json: options.Json = False,
 ) -> None:
     """Odometry to thrust across processes, beside a bare rclpy relay; and each node's CPU and memory."""
