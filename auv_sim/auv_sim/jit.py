@@ -3,6 +3,8 @@
 import hashlib
 import inspect
 import logging
+import pickle
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -68,6 +70,22 @@ def _compile(function: Callable[..., None]) -> Callable[..., None]:
         config.CACHE_DIR = previous_folder
 
 
+def _compile_or_recompile(function: Callable[..., None]) -> Callable[..., None]:
+    """numba reads its cache at the first call, and fails for good if that was cut short, as by a loss of power."""
+    compiled = _compile(function)
+
+    def call(*args: Any) -> None:
+        nonlocal compiled
+        try:
+            compiled(*args)
+        except (EOFError, pickle.UnpicklingError):
+            shutil.rmtree(_cache_folder(function))
+            compiled = _compile(function)
+            compiled(*args)
+
+    return call
+
+
 class _CompilingNotice(event.Listener):
     """Explains the wait, once. numba sends no event for a kernel that it finds in its cache."""
 
@@ -83,4 +101,4 @@ class _CompilingNotice(event.Listener):
 
 
 event.register("numba:compile", _CompilingNotice())
-Kernel.compiler = _compile
+Kernel.compiler = _compile_or_recompile

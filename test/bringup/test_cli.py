@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+from auv_runtime.client import connect
 from support.files import auv, edited_vehicle, write
 
 
@@ -44,3 +45,12 @@ def test_bad_input_gets_one_line_before_anything_moves(tmp_path):
         done = auv(*words, cwd=tmp_path)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1) and why in done.stderr
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_log_folder_that_cannot_be_made_is_named_and_does_not_hinder_the_operator(monkeypatch, tmp_path):
+    monkeypatch.setenv("ROS_HOME", str(write(tmp_path, "a-file", "")))
+    monkeypatch.delenv("ROS_LOG_DIR", raising=False)
+    done = auv("node", "supervisor")
+    assert done.returncode == 1 and "a-file/log" in done.stderr and "--ros-args" not in done.stderr
+    with connect("nobody") as client:
+        assert client.status is None

@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 from auv_bringup.commands import options
 from auv_bringup.commands.options import show, show_tree
-from auv_core.controller_table import SAC
+from auv_core.controller_table import SAC, names_a_policy
+from auv_core.errors import InputError
 
 app = typer.Typer()
 
@@ -48,6 +49,8 @@ def run_selfcheck(
     from auv_core.vehicle.loading import load_vehicle
     from auv_sac_controller.policy import Policy, find_policy
 
+    if not names_a_policy(controller):
+        raise InputError(f"--controller: '{controller}' is not a policy. The PID is checked beside any policy")
     vehicle = load_vehicle(vehicle_name)
     policy = Policy(find_policy(controller, vehicle).path, provider)
     result = selfcheck(vehicle, policy, provider)

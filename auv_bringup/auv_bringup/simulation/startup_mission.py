@@ -7,6 +7,7 @@ from auv_bringup.simulation import flight, port_flight
 from auv_bringup.stack.composition import Stack
 from auv_bringup.stack.nodes import RunningNodes
 from auv_bringup.tools.sending import hand_over_fence
+from auv_core.errors import InputError
 from auv_core.missions import Mission
 from auv_interfaces.action import FollowWaypoints
 from auv_runtime.ros import conversions
@@ -21,7 +22,9 @@ class StartupMission:
     def __init__(self, stack: Stack, file_or_example: str) -> None:
         self._stack = stack
         self._mission = Mission([], "none")
-        if stack.is_vessel and file_or_example == _EXAMPLE:
+        if stack.is_vessel:
+            if file_or_example != _EXAMPLE:
+                raise InputError(f"{file_or_example}: a vessel sails to its port's own goal; give --mission example")
             return
         path = example_mission(stack.vehicle) if file_or_example == _EXAMPLE else Path(file_or_example)
         self._mission = load_flyable_mission(path, stack.vehicle)

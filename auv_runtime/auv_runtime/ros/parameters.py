@@ -115,8 +115,12 @@ class Parameters(Generic[SettingsT]):
             return
         if stored.get("launch") != self.values.effective_launch_id() or stored.get("launched") != self._launch_values:
             return
-        changes = stored["changes"]
-        self.values = self.candidate(changes)
+        changes = stored.get("changes", {})
+        try:
+            self.values = self.candidate(changes)
+        except InputError as error:
+            self._node.get_logger().warning(f"live changes from before the restart are lost: {error}")
+            return
         self._node.set_parameters([Parameter(name, value=value) for name, value in changes.items()])
         self._node.get_logger().info(f"live changes from before the restart: {changes}")
 

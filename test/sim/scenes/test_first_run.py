@@ -26,7 +26,7 @@ print(len(compilations.buffer))
 
 
 @pytest.mark.slow
-def test_a_scene_compiles_before_it_flies_and_says_so_only_the_first_time(tmp_path):
+def test_a_scene_compiles_before_it_flies_and_says_so_only_when_it_must(tmp_path):
     def fly():
         environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
         return subprocess.run([sys.executable, "-c", FIRST_FLIGHT], env=environment, capture_output=True, text=True)
@@ -34,3 +34,7 @@ def test_a_scene_compiles_before_it_flies_and_says_so_only_the_first_time(tmp_pa
     first, second = fly(), fly()
     assert first.stdout == "0\n" and first.stderr.count("Compiling the simulator") == 1
     assert second.stdout == "0\n" and second.stderr == ""
+    smallest = min(tmp_path.rglob("*.nbc"), key=lambda path: path.stat().st_size)
+    smallest.write_bytes(b"")  # as a loss of power leaves it
+    third = fly()
+    assert third.stdout == "0\n" and third.stderr.count("Compiling the simulator") == 1
