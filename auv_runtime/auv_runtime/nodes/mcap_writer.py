@@ -70,6 +70,9 @@ class McapWriter:
                 writer.finish()
         except OSError as error:
             self.problem = f"recording stopped: {error.strerror}"
+        except Exception as error:  # the node must never read "recording" once this thread has ended
+            self.problem = f"recording stopped: {error!r}"
+            raise
 
     def _write_metadata(self, writer: Writer) -> None:
         writer.add_metadata(recording.METADATA_NAME, recording.sealed(self.metadata))
