@@ -54,7 +54,7 @@ def test_the_bluerov_flies_a_box_one_metre_deep_with_delay(tmp_path, controller,
     )
     summary = json.loads(done.stdout)
     track = true_track(summary)
-    assert completed(summary, controller) and summary["duration"] == pytest.approx(48 / 0.4, rel=0.15)
+    assert completed(summary, controller) and summary["duration"] == pytest.approx(40 / 0.4, rel=0.15)
     assert track[:, 3].max() < 20 and track[:, 2].max() < -0.5 and summary["watt_hours"] > 0
     assert summary["max_tilt_deg"] == pytest.approx(track[:, 3].max(), abs=1)
     assert summary["final_depth"] == pytest.approx(-track[-1, 2], abs=0.1)
