@@ -44,7 +44,7 @@ def test_jobs_spread_over_both_nodes_and_a_killed_workers_job_is_redone(address,
 
 
 def test_evaluations_and_sweeps_equal_the_local_ones(address, tmp_path):
-    evaluation = ["evaluate", "--episodes", 600, "--protocol", "harsh"]
+    evaluation = ["evaluate", "--episodes", 260, "--protocol", "harsh"]  # more than one batch
     sweep = ["sweep", "mass", 1e5, 1e6, "--also", "turn_rate=35,70", "--vehicle", "port-vessel", "--episodes", 20]
     for words in (evaluation, [*sweep, "--out", tmp_path]):
         assert auv_json(*words, "--ray", address) == auv_json(*words)

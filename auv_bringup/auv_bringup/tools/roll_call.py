@@ -14,8 +14,10 @@ def call_the_roll(client: Client, timeout: float = TIMEOUT) -> list[str]:
     """Spin until `client.diagnostics` has every node that is running. Returns those that have not answered."""
     client.listen_to_diagnostics()
     client.wait(lambda: client.diagnostics, "any node", timeout)
-    if not client.session.spin(lambda: not _unanswered(client) and not _is_starting(client), timeout):
-        client.raise_if_interrupted()
+    client.session.spin(lambda: not _unanswered(client) and not _is_starting(client), timeout)
+    if client.status and client.status.missing_nodes and client.diagnostics.pop(SUPERVISOR, None):
+        client.session.spin(lambda: SUPERVISOR in client.diagnostics, timeout)  # the last may be from before the loss
+    client.raise_if_interrupted()
     return _unanswered(client)
 
 
