@@ -18,7 +18,6 @@ from auv_core.guidance.selector import ReferenceSelector
 from auv_core.safety.flight.limits import STRICT, MonitorLimits
 from auv_core.safety.flight.monitors import FlightMonitors
 from auv_core.safety.flight.tuning_guard import Tuning, TuningGuard
-from auv_core.safety.supervision.instances import InstanceChoice
 from auv_core.settings import setting
 from auv_core.vehicle import Vehicle
 from auv_interfaces.msg import ControllerCommand, ControllerStatus, Reference, Status, ThrusterCommand
@@ -27,6 +26,7 @@ from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import ERROR, OK, WARN, Health
 from auv_runtime.ros.lifecycle import LifecycleBaseNode, PrimaryState
 from auv_runtime.ros.meter import Meter
+from auv_runtime.ros.mission_choice import MissionChoiceListener
 from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.preloader import Preloader
 from auv_runtime.ros.qos import LATCHED, LATCHED_OF_TWO, NEWEST, NEWEST_OF_TWO, RELIABLE, STATUS_PERIOD
@@ -61,7 +61,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         super().__init__(f"{role}_controller", settings_class, **options)
         self.status = Status()  # the supervisor's
         self._role = self.get_name().removesuffix("_controller")  # the node may have been renamed
-        self._mission_server = InstanceChoice()
+        self._mission_choice = MissionChoiceListener(self)
         self._reference: Reference | None = None
         self._sensor_subscriptions: dict[SensorInput, Any] = {}
         self._command = ControllerCommand(instance=self.instance)
@@ -225,7 +225,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         self.loop.restrict(status.disabled_thrusters, status.thrust_limit)
 
     def _on_any_reference(self, reference: Reference) -> None:
-        if self._mission_server.accepts(reference.instance, time.monotonic()):
+        if self._mission_choice.named_by(self.status.instance) in (None, reference.instance):
             self._on_reference(reference)
 
     def _on_reference(self, reference: Reference) -> None:

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.realtime
 
 
 def assert_undisturbed(rig, result):
-    assert rig.driven and all(is_moving for _, is_moving in rig.driven)
+    assert rig.driven and all(is_moving for _, is_moving in rig.driven), rig.status.last_fault
     assert {command.source for command in rig.commands if command.instance == rig.status.instance} == {"sac"}
     assert not result.done() and rig.status.armed and rig.status.fallbacks == rig.fallbacks
     assert rig.world.state[0, 7] > 1.2  # still flat out
@@ -35,6 +35,8 @@ def test_a_second_stack_leaves_a_flight_alone_and_refuses_the_next(apart):
         assert apart.wait(30, are_all_heard)
         apart.wait(11)  # past the time for which a new driver is quiet in any case
         assert_undisturbed(apart, result)
+        for service in ("disarm", "emergency_stop", "cancel", "follow_waypoints/_action/send_goal"):
+            assert apart.client.count_services(apart.client.resolve_service_name(service)) == 1
         apart.client.disarm()
         assert apart.wait(2, lambda: apart.status.not_ready_code == Fault.DUPLICATE_STACK)
         assert all(f"second {name}" in apart.status.not_ready for name in doubled)
@@ -70,6 +72,6 @@ def test_a_flight_keeps_to_its_odometry_and_never_turns_to_the_second_source(apa
         with pytest.raises(InputError, match="second source of odometry"):
             apart.client.arm()
         apart.tamper = lambda odometry: [(0.0, odometry)]  # the second is still in the graph, as a killed one would be
-        assert apart.wait(5, lambda: not apart.status.not_ready)
+        assert apart.wait(5, lambda: not apart.status.not_ready), apart.status.not_ready
     finally:
         apart.client.destroy_publisher(publisher)

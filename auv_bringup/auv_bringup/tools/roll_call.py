@@ -4,10 +4,8 @@ DDS often finds one process seconds after another, so a silence proves little. T
 along, and says which nodes there are. Each is then waited for.
 """
 
-from auv_bringup.stack.nodes import NODES
+from auv_core.safety.supervision.peers import SUPERVISOR
 from auv_runtime.client import TIMEOUT, Client
-
-SUPERVISOR = "supervisor"
 
 
 def call_the_roll(client: Client, timeout: float = TIMEOUT) -> list[str]:
@@ -30,4 +28,4 @@ def _unanswered(client: Client) -> list[str]:
 def _is_starting(client: Client) -> bool:
     """Whether a node can be heard from here, and has not reached the supervisor yet."""
     assert client.status is not None
-    return any(name in client.diagnostics for name in NODES if name in client.status.missing_nodes)
+    return any(name in client.diagnostics for name in client.status.missing_nodes)

@@ -1,7 +1,5 @@
 """The supervisor's end of one controller: it hears its status, and brings its lifecycle up."""
 
-import math
-import time
 from collections.abc import Callable
 
 from lifecycle_msgs.msg import Transition
@@ -18,7 +16,9 @@ _NEXT_TRANSITION = {
     PrimaryState.UNCONFIGURED: Transition.TRANSITION_CONFIGURE,
     PrimaryState.INACTIVE: Transition.TRANSITION_ACTIVATE,
 }
-_RETRY_PERIOD = 2.0  # s; longer than configuring takes, so that a request is repeated only if it failed or was lost
+# A request is repeated after so many statuses with the same state: 2 s in which the controller was free to act on it.
+# The clock would not tell a request that failed or was lost from one that a busy controller is still working on.
+_STATUSES_BEFORE_RETRY = 4
 
 OnStatus = Callable[[str, ControllerStatus, ControllerStatus], None]  # gets the name, the previous and the new
 
@@ -36,7 +36,7 @@ class ControllerLink:
         self._peers = peers
         self._notify = on_status
         self._has_been_active = False
-        self._requested_at = -math.inf
+        self._statuses_until_retry = 0
         self._request: Future | None = None
         self._client = node.create_client(ChangeState, f"{name}_controller/change_state")
         node.create_subscription(ControllerStatus, f"{name}_controller/status", self._on_status, LATCHED_OF_TWO)
@@ -49,11 +49,11 @@ class ControllerLink:
         """Ask for the next transition, if one is due."""
         if self._has_been_active or self.state not in _NEXT_TRANSITION:
             return
-        if time.monotonic() - self._requested_at <= _RETRY_PERIOD or not self._client.service_is_ready():
+        if self._statuses_until_retry > 0 or not self._client.service_is_ready():
             return
         if self._request is not None and not self._request.done():
             self._client.remove_pending_request(self._request)
-        self._requested_at = time.monotonic()
+        self._statuses_until_retry = _STATUSES_BEFORE_RETRY
         transition = Transition(id=_NEXT_TRANSITION[self.state])
         self._request = self._client.call_async(ChangeState.Request(transition=transition))
 
@@ -66,7 +66,9 @@ class ControllerLink:
         if restarted:
             self._has_been_active = False
         if restarted or status.state != previous.state:
-            self._requested_at = -math.inf
+            self._statuses_until_retry = 0
+        elif self._statuses_until_retry > 0:
+            self._statuses_until_retry -= 1
         if self.state is PrimaryState.ACTIVE:
             self._has_been_active = True
         self._notify(self._name, previous, status)

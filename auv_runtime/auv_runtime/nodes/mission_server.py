@@ -1,6 +1,7 @@
 """The mission server: goals in, the leg to follow out. Its logic is auv_core.guidance.executor."""
 
 import math
+import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -25,11 +26,15 @@ from auv_interfaces.msg import Reference, Status
 from auv_runtime.odometry_input import OdometryInput
 from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import OK, WARN, BaseNode, Health
+from auv_runtime.ros.mission_choice import MissionChoiceListener
 from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.qos import LATCHED, RELIABLE
+from auv_runtime.ros.services import Services
 
 _REPEAT_PERIOD = 0.29  # s between repeats of the reference, and between feedbacks: every third odometry at 10 Hz
+_RESULT_TIME = 0.5  # s for which the action server outlives its last goal, so that the result is sent
 _MAX_PLAN_POINTS = 1000  # the plan is only for display, and every subscriber spends 20 ms on each thousand
+_NOT_HEEDED = "the supervisor heeds another mission server"
 
 
 class MissionSettings(MissionParameters, CommonSettings):
@@ -42,6 +47,8 @@ class _Goal(NamedTuple):
 
 
 class MissionServer(BaseNode[MissionSettings]):
+    """It takes requests once it has heard a supervisor and, in flight, only while that supervisor names it."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__("mission", MissionSettings, **options)
         self._vehicle = self.load_any_vehicle()
@@ -53,6 +60,8 @@ class MissionServer(BaseNode[MissionSettings]):
         self._gate = self.settings.make_odometry_gate()
         self._tracker = PoseTracker(self._vehicle)
         self._goal: _Goal | None = None
+        self._goal_seen_at = -math.inf  # when one last came or ended
+        self._is_heeded = False
         self._last_problem = ""
         self._missions = MissionExecutor(self._vehicle, self.settings, listener=self)
 
@@ -61,18 +70,13 @@ class MissionServer(BaseNode[MissionSettings]):
         self.follow_supervisor(self._on_status)
         OdometryInput(self, self._on_odometry, lambda: self.status.armed)
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal_pose, RELIABLE)
-        self._action_server = ActionServer(
-            self,
-            FollowWaypoints,
-            "follow_waypoints",
-            self._execute,
-            goal_callback=self._on_goal_request,
-            cancel_callback=self._on_cancel_request,
-            callback_group=ReentrantCallbackGroup(),  # a running goal waits, and must not hold up the next
-        )
-        self.serve("pause", self._pause)
-        self.serve("resume", self._resume)
-        self.serve("cancel", self._cancel)
+        self._choice = MissionChoiceListener(self, self._update_standing)
+        self._action_server: ActionServer | None = None
+        self._parameter_services = Services.of_parameters(self)
+        self._requests = Services(self)
+        self._requests.add("pause", self._pause, stops=True)
+        self._requests.add("resume", self._resume)
+        self._requests.add("cancel", self._cancel, stops=True)
 
     def prepare(self, candidate: MissionSettings, changed: set[str]) -> Apply:
         candidate.check(self._vehicle)
@@ -85,6 +89,8 @@ class MissionServer(BaseNode[MissionSettings]):
         if progress := self._missions.progress():
             activity = "paused before" if progress.paused else "going to"
             message = f"{activity} waypoint {progress.reached + 1} of {progress.total}"
+        elif self.status.armed and not self._is_heeded:
+            message = f"standing by, as {_NOT_HEEDED}"
         else:
             message = "holding" if self.status.armed else "idle"
         return Health(WARN if self._last_problem else OK, message, {"last_problem": self._last_problem})
@@ -97,6 +103,7 @@ class MissionServer(BaseNode[MissionSettings]):
     def on_mission_end(self, result: MissionResult) -> None:
         if self._goal:
             self._goal.result.set_result(result)
+            self._goal_seen_at = time.monotonic()
         self._goal = None
 
     def on_problem(self, text: str) -> None:
@@ -123,6 +130,7 @@ class MissionServer(BaseNode[MissionSettings]):
     def _on_goal_request(self, _: FollowWaypoints.Goal) -> GoalResponse:
         """Every goal is accepted, so that a refusal can be a result with a number and a reason."""
         self._note_busy()
+        self._goal_seen_at = time.monotonic()
         return GoalResponse.ACCEPT
 
     def _note_busy(self) -> None:
@@ -165,6 +173,8 @@ class MissionServer(BaseNode[MissionSettings]):
         return CancelResponse.ACCEPT
 
     def _on_goal_pose(self, goal: PoseStamped) -> None:
+        if self.status.armed and not self._is_heeded:
+            return
         orientation = goal.pose.orientation
         attitude = (orientation.x, orientation.y, orientation.z, orientation.w)
         try:
@@ -189,17 +199,59 @@ class MissionServer(BaseNode[MissionSettings]):
         self._missions.end(MissionOutcome.CANCELED, "canceled")
         return "canceled; holding position"
 
+    # Being heeded
+
+    def _update_standing(self) -> None:
+        """While the vehicle is disarmed any server may answer, as none would take a goal."""
+        status = self.status
+        if not status.instance:
+            return
+        named = self._choice.named_by(status.instance)
+        if not status.armed:
+            self._is_heeded = True
+        elif named is not None:
+            self._is_heeded = named == self.instance
+
+        state = conversions.supervisor_state_of(status)
+        if self._is_heeded:
+            self._missions.on_supervisor_state(state, _reason_for_ending(status))
+            self._offer_services()
+        else:
+            self._missions.end(MissionOutcome.ABORTED, _NOT_HEEDED, Fault.DUPLICATE_STACK)
+            # As if disarmed, it takes no goal, and its hold follows the vehicle in case it has to take over.
+            self._missions.on_supervisor_state(state._replace(armed=False), _NOT_HEEDED)
+            self._withdraw_services()
+
+    def _offer_services(self) -> None:
+        self._parameter_services.offer()
+        self._requests.offer()
+        if self._action_server is None:
+            self._action_server = ActionServer(
+                self,
+                FollowWaypoints,
+                "follow_waypoints",
+                self._execute,
+                goal_callback=self._on_goal_request,
+                cancel_callback=self._on_cancel_request,
+                callback_group=ReentrantCallbackGroup(),  # a running goal waits, and must not hold up the next
+            )
+
+    def _withdraw_services(self) -> None:
+        self._parameter_services.withdraw()
+        self._requests.withdraw()
+        if self._action_server and time.monotonic() - self._goal_seen_at > _RESULT_TIME:
+            self._action_server.destroy()
+            self._action_server = None
+
     # Flying
 
     def _on_status(self, status: Status) -> None:
         if status.fault_count != self.status.fault_count and status.last_fault_code == Fault.ODOMETRY_LOST:
             self._gap_cause = GapCause.ODOMETRY_LOST  # the supervisor reports every real gap
+        if status.instance != self.status.instance:
+            self._is_heeded = False
         self.status = status
-        if status.armed:
-            reason = status.last_fault
-        else:
-            reason = "emergency stop" if status.emergency_stop else "the vehicle was disarmed"
-        self._missions.on_supervisor_state(conversions.supervisor_state_of(status), reason)
+        self._update_standing()
 
     def _on_odometry(self, odometry: Odometry) -> None:
         self.yield_cpu()
@@ -232,6 +284,13 @@ class MissionServer(BaseNode[MissionSettings]):
                 paused=progress.paused,
             )
             self._goal.handle.publish_feedback(feedback)
+
+
+def _reason_for_ending(status: Status) -> str:
+    """For the result of a mission that this status ends."""
+    if status.armed:
+        return str(status.last_fault)
+    return "emergency stop" if status.emergency_stop else "the vehicle was disarmed"
 
 
 def _thinned(points: list[frames.Vec]) -> list[frames.Vec]:

@@ -21,6 +21,7 @@ from auv_core.faults import CommandSource, Fault, FaultReport
 from auv_core.safety.navigation.covariance_monitor import Variances
 from auv_core.safety.supervision import Output, Supervision
 from auv_core.safety.supervision.failed_thrusters import failures_of
+from auv_core.safety.supervision.instances import DISCOVERY_TIME
 from auv_core.safety.supervision.parameters import SupervisorParameters
 from auv_core.safety.supervision.peers import DRIVER, MISSION_SERVER, ODOMETRY_SOURCE, controller_node
 from auv_core.settings import setting
@@ -36,17 +37,20 @@ from auv_runtime.ros.base_node import ERROR, OK, WARN, BaseNode, Health, is_driv
 from auv_runtime.ros.clock import DEADLINE_CHECK_PERIOD, SIMULATED_CHECK_PERIOD, DeadlineClock
 from auv_runtime.ros.lifecycle import PrimaryState
 from auv_runtime.ros.meter import Meter
+from auv_runtime.ros.mission_choice import MissionChoicePublisher
 from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.qos import DIAGNOSTICS, LATCHED, LATCHED_OF_TWO, NEWEST_OF_TWO, RELIABLE, SENSOR, STATUS_PERIOD
+from auv_runtime.ros.services import Services
 
 _ZERO_PERIOD = 0.25  # s of silence after which a safety output is repeated; well inside the driver's timeout
 _HELD_UP = 3 * DEADLINE_CHECK_PERIOD  # s between two checks, past which this process has itself been held up
 _REMEMBERED_STAMPS = 64  # three for each odometry: a tenth of a second of them at 200 Hz
+_LISTENING_TIME = 1.0  # s after its start before it offers its services; discovery usually takes less
 _SATURATED = 0.98  # of the usable thrust
 
 
 class SupervisorSettings(SupervisorParameters, CommonSettings):
-    arm: bool = setting(False, "Arm once everything is ready, but not again after a restart.", live=False)
+    arm: bool = setting(False, "Arm once ready (a real vehicle after 10 s), but not again after a restart.", live=False)
 
 
 class _Arrival(NamedTuple):
@@ -66,6 +70,7 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self.supervision = Supervision(self._vehicle, self.settings, self._log_fault, lift)
         self._deadline_clock = DeadlineClock(self)
         self._checked_at = time.monotonic()
+        self._listened_for = 0.0  # s since its start, less any for which it was held up
         self._record = SafetyRecord(self, self.supervision)
         self._gate = self.settings.make_odometry_gate()
         self._odometry = OdometryInput(self, self._on_odometry, lambda: self.supervision.armed)
@@ -84,6 +89,7 @@ class Supervisor(BaseNode[SupervisorSettings]):
         supervision, clock = self.supervision, self._deadline_clock
         self._command_publisher = self.create_publisher(ThrusterCommand, "thruster_command", RELIABLE)
         self._status_publisher = self.create_publisher(Status, "status", LATCHED)
+        self._mission_choice = MissionChoicePublisher(self)
 
         names = self.settings.controllers
         self.links = {name: ControllerLink(self, name, supervision.peers, self._on_controller_status) for name in names}
@@ -97,10 +103,12 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self.create_subscription(Bool, "abort", self._on_abort, SENSOR)
         self.create_subscription(Empty, "heartbeat", lambda _: supervision.on_heartbeat(clock.now()), SENSOR)
 
+        self._parameter_services = Services.of_parameters(self)
+        self._requests = Services(self)
         self._serve_request("arm", lambda _: supervision.arm(clock.now()), "armed; holding position")
-        self._serve_request("disarm", lambda _: supervision.disarm(), "disarmed")
-        self._serve_request("surface", lambda _: supervision.surface(), "surfacing")
-        self._serve_request("emergency_stop", self._emergency_stop, "emergency stop latched")
+        self._serve_request("disarm", lambda _: supervision.disarm(), "disarmed", stops=True)
+        self._serve_request("surface", lambda _: supervision.surface(), "surfacing", stops=True)
+        self._serve_request("emergency_stop", self._emergency_stop, "emergency stop latched", stops=True)
         self._serve_request(
             "reset_emergency_stop",
             lambda _: supervision.release_emergency_stop(),
@@ -111,6 +119,7 @@ class Supervisor(BaseNode[SupervisorSettings]):
         )
         self._serve_request("select_controller", self._select_controller, "selected", SelectController)
         self._serve_request("pulse_thruster", self._pulse_thruster, "pulsing", PulseThruster)
+        self._update_services()
 
         self.every(DEADLINE_CHECK_PERIOD, self._check_deadlines)
         self.every(STATUS_PERIOD, self._publish_status)
@@ -169,13 +178,28 @@ class Supervisor(BaseNode[SupervisorSettings]):
 
     # Services
 
-    def _serve_request(self, name: str, handle: Callable[[Any], None], reply: str, service_type: Any = Trigger) -> None:
+    def _serve_request(
+        self, name: str, handle: Callable[[Any], None], reply: str, service_type: Any = Trigger, stops: bool = False
+    ) -> None:
         def handle_and_publish(request: Any) -> str:
             handle(request)
             self._publish_due()
             return reply
 
-        self.serve(name, handle_and_publish, service_type)
+        self._requests.add(name, handle_and_publish, service_type, stops)
+
+    def _update_services(self) -> None:
+        if self.supervision.stands_aside:
+            self._parameter_services.withdraw()
+            self._requests.withdraw()
+            return
+        self._parameter_services.offer()
+        if self._has_listened_for(_LISTENING_TIME):
+            self._requests.offer()
+
+    def _has_listened_for(self, seconds: float) -> bool:
+        """For another supervisor under this name. A simulation need not, as it cannot drive thrusters."""
+        return self.settings.simulated or self._listened_for >= seconds
 
     def _emergency_stop(self, _: Trigger.Request) -> None:
         self.supervision.latch_emergency_stop()
@@ -201,9 +225,15 @@ class Supervisor(BaseNode[SupervisorSettings]):
             self._publish_due()
 
     def _on_any_status(self, status: Status) -> None:
-        if status.instance != self.instance:
-            self.supervision.on_second_supervisor(is_driving(status))
-            self._publish_due()
+        if status.instance == self.instance:
+            return
+        if status.simulated and not self.settings.simulated:  # a real vehicle never gives way to a simulation
+            self.supervision.on_second_supervisor(status.instance, is_driving=False, arming=None)
+        else:
+            arming = status.arming if status.armed else None
+            self.supervision.on_second_supervisor(status.instance, is_driving(status), arming)
+        self._publish_due()
+        self._update_services()
 
     def _on_diagnostics(self, diagnostics: DiagnosticArray) -> None:
         """The driver counts as present only by its status, which tells a real one from a simulation's."""
@@ -215,6 +245,7 @@ class Supervisor(BaseNode[SupervisorSettings]):
     def _on_reference(self, reference: Reference) -> None:
         if not self.supervision.peers.accepts(MISSION_SERVER, reference.instance):
             return
+        self._mission_choice.name(reference.instance)
         self.supervision.on_mission_leg(reference.surface and reference.arming == self.supervision.arming)
         self._publish_due()
 
@@ -273,15 +304,21 @@ class Supervisor(BaseNode[SupervisorSettings]):
         if elapsed > _HELD_UP:
             # Whatever held this process up may have held the others up too, or their messages may lie unread.
             self.supervision.arbiter.extend_deadlines(elapsed - DEADLINE_CHECK_PERIOD, now)
-        self.supervision.check_peers(min(elapsed, _HELD_UP))
+        attentive = min(elapsed, _HELD_UP)
+        self._listened_for += attentive
+        self.supervision.check_peers(attentive)
         self.supervision.check_deadlines(now)
         self._bring_up_controllers()
-        if self.settings.arm and self._record.may_arm_itself and self.ready() and self._record.claim_automatic_arming():
+        self._update_services()
+        if self._wants_to_arm_itself() and self.ready() and self._record.claim_automatic_arming():
             self.supervision.arm(now)
         self._record.update()
         self._publish_due()
         if now - self._command_sent_at > _ZERO_PERIOD and (output := self.supervision.safety_output()):
             self._publish_command(output)
+
+    def _wants_to_arm_itself(self) -> bool:
+        return self.settings.arm and self._record.may_arm_itself and self._has_listened_for(DISCOVERY_TIME)
 
     def _bring_up_controllers(self) -> None:
         if not self.supervision.peers.rival_is_driving:
@@ -302,7 +339,7 @@ class Supervisor(BaseNode[SupervisorSettings]):
             self._publish_status()
 
     def _publish_command(self, output: Output) -> None:
-        if self.supervision.peers.rival_is_driving and not self.supervision.driving:
+        if self.supervision.stands_aside:
             return  # our zeros would push its commands out of the other nodes' queues
         arrival = next((arrival for arrival in self._arrivals if arrival.seconds == output.stamp), None)
         command = self._command  # reused, as making a message takes longer than filling one

@@ -1,7 +1,6 @@
 """The thruster driver: the last guard before the hardware, with a timeout of its own."""
 
 import math
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -10,14 +9,14 @@ import numpy as np
 from auv_core.arrays import Array
 from auv_core.estimation.timing import RESUME_WINDOW, has_elapsed
 from auv_core.faults import Fault
-from auv_core.safety.supervision import new_instance_id
+from auv_core.safety.supervision.instances import DISCOVERY_TIME, new_instance_id
 from auv_core.settings import setting
 from auv_core.topics import output_topic
 from auv_interfaces.msg import DriverStatus, Status, ThrusterCommand
 from auv_runtime.nodes.safety_record import stored_emergency_stop
 from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import ERROR, OK, WARN, BaseNode, Health
-from auv_runtime.ros.clock import DEADLINE_CHECK_PERIOD, SIMULATED_CHECK_PERIOD, DeadlineClock
+from auv_runtime.ros.clock import DEADLINE_CHECK_PERIOD, SIMULATED_CHECK_PERIOD, DeadlineClock, WallSteps
 from auv_runtime.ros.meter import Meter
 from auv_runtime.ros.parameters import CommonSettings
 from auv_runtime.ros.qos import LATCHED, NEWEST_OF_TWO, RELIABLE, STATUS_PERIOD
@@ -25,9 +24,6 @@ from auv_runtime.ros.qos import LATCHED, NEWEST_OF_TWO, RELIABLE, STATUS_PERIOD
 _NO_INSTANCE = 0
 _NO_RELEASE = 0
 _ZERO_PERIOD = 0.1  # s between zeros while there are no commands, in case the hardware missed one
-# After its start, in which it hears of any flight that another driver serves. Fast DDS repeats a lost announcement
-# after 3 s, and on a busy computer two have been lost in a row.
-_DISCOVERY_TIME = 10.0  # s
 _DRIVER_LOST = (Fault.DRIVER_NOT_RUNNING, Fault.DRIVER_RESTARTED)
 _MAX_ENERGY_STEP = 1.0  # s; over a longer gap the hardware's own timeout has stopped the thrusters
 _SECONDS_PER_HOUR = 3600
@@ -72,9 +68,9 @@ class ThrusterDriver(BaseNode[DriverSettings]):
             emergency_stop=self._stop.is_set, simulated=self.settings.simulated, process=self.instance
         )
         self._supervisor_instance: int | None = None  # of the one that it follows
-        self._quiet_until = time.monotonic() + (0.0 if self.settings.simulated else _DISCOVERY_TIME)
+        self._quiet_for = 0.0 if self.settings.simulated else DISCOVERY_TIME  # s that are left
+        self._wall_steps = WallSteps()
         self._armed_as = _NO_INSTANCE  # the instance that was last named
-        self._another_drives = False
         self._zero = np.zeros(self._vehicle.actuator_count)
         self._thrust = self._zero
         self._commanded_at = -math.inf
@@ -122,9 +118,11 @@ class ThrusterDriver(BaseNode[DriverSettings]):
         armed = is_named and not emergency_stop
         if is_named:
             self._armed_as = status.instance
-        if is_named or supervisor.emergency_stop or supervisor.response_code in _DRIVER_LOST:
-            self._quiet_until = -math.inf
-        self._another_drives = supervisor.driver not in (_NO_INSTANCE, self._armed_as)
+        if supervisor.driver not in (_NO_INSTANCE, self._armed_as):
+            # Without its supervisor the other driver disarms in that time, if it has not died too.
+            self._quiet_for = RESUME_WINDOW
+        elif is_named or supervisor.emergency_stop or supervisor.response_code in _DRIVER_LOST:
+            self._quiet_for = 0.0
         if (armed, emergency_stop, supervisor.release) == (status.armed, status.emergency_stop, status.release):
             return
         if not armed:
@@ -154,6 +152,7 @@ class ThrusterDriver(BaseNode[DriverSettings]):
             self._publish_status()
 
     def _check_deadline(self) -> None:
+        self._quiet_for -= self._wall_steps.take()
         now = self._deadline_clock.now()
         if not has_elapsed(self.settings.command_timeout, self._commanded_at, now):
             return
@@ -175,7 +174,7 @@ class ThrusterDriver(BaseNode[DriverSettings]):
         self._status_publisher.publish(self._status)
 
     def _write(self, thrust: Array) -> None:
-        if not self._thrust.any() and (self._another_drives or time.monotonic() < self._quiet_until):
+        if not self._thrust.any() and self._quiet_for > 0:
             return
         now = self._deadline_clock.now()
         for output in self._outputs:

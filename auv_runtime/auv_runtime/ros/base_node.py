@@ -9,7 +9,6 @@ from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.timer import Timer
-from std_srvs.srv import Trigger
 
 from auv_core.errors import InputError
 from auv_core.safety.supervision.instances import InstanceChoice, new_instance_id
@@ -98,20 +97,6 @@ class BaseNode(Node, Generic[SettingsT]):
     def every(self, period: float, callback: Callable[[], None]) -> Timer:
         """A timer on the wall clock, which runs even when simulated time does not."""
         return self.create_timer(period, callback, clock=self._steady_clock)
-
-    def serve(self, name: str, handle: Callable[[Any], str], service_type: Any = Trigger) -> None:
-        """A service whose reply is the message that `handle` returns, or the InputError that it raises."""
-
-        def callback(request: Any, response: Any) -> Any:
-            try:
-                response.message = handle(request)
-                response.success = True
-            except InputError as error:
-                response.message = str(error)
-                response.success = False
-            return response
-
-        self.create_service(service_type, name, callback)
 
     def destroy_node(self) -> None:
         self.parameters.close()

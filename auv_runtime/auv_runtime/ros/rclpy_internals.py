@@ -38,6 +38,10 @@ def is_legal_transition(node: LifecycleNodeMixin, transition: Transition) -> boo
     return False
 
 
+def parameter_services(node: Node) -> list[Service]:
+    return [service for service in node.services if service.srv_type.__module__.startswith("rcl_interfaces.")]
+
+
 def set_parameter_services(node: Node) -> list[Service]:
     suffixes = ("/set_parameters", "/set_parameters_atomically")
     return [service for service in node.services if service.srv_name.endswith(suffixes)]

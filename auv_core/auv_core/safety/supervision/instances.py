@@ -2,13 +2,23 @@
 
 import math
 import secrets
+import time
 
 from auv_core.estimation.timing import RESUME_WINDOW
 
+# In which a node that has started hears of any other under its name. Fast DDS repeats a lost announcement after 3 s,
+# and on a busy computer two have been lost in a row.
+DISCOVERY_TIME = 10.0  # s
+
 
 def new_instance_id() -> int:
-    """A random number that names one arming, or one start of a process. It is never 0, which means none."""
+    """A random number that names one start of a process, or one release. It is never 0, which means none."""
     return secrets.randbits(63) + 1
+
+
+def new_arming_id() -> int:
+    """The time of day, so that two supervisors that are both armed agree on which of them was first."""
+    return time.time_ns()
 
 
 class InstanceChoice:

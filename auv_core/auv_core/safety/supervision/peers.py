@@ -1,12 +1,14 @@
 """The other nodes, as the supervisor hears them: which are missing, and which have a double."""
 
 from collections import defaultdict
+from typing import TypeVar
 
 from auv_core.estimation.timing import RESUME_WINDOW
 from auv_core.faults import Fault, FaultReport
 from auv_core.safety.supervision.instances import InstanceChoice
 from auv_core.safety.supervision.parameters import SupervisorParameters
 
+SUPERVISOR = "supervisor"
 DRIVER = "thruster_driver"
 MISSION_SERVER = "mission"
 ODOMETRY_SOURCE = "source of odometry"
@@ -14,9 +16,10 @@ ODOMETRY_SOURCE = "source of odometry"
 _CONTROLLER_SILENCE = 3.0  # s; three of its diagnostics, which it sends even while it is deactivated
 _MISSION_SILENCE = 6.0  # s; longer, as taking in a huge mission keeps it busy for some seconds
 _OPTIONAL = ("recorder", "simulator", "viewer", "thrust_cutoff")  # a stack is whole without them
-_SUPERVISOR = "supervisor"
 
 DRIVER_NOT_RUNNING = FaultReport(Fault.DRIVER_NOT_RUNNING, "the thruster driver is not running")
+
+_Key = TypeVar("_Key")
 
 
 def controller_node(role: str) -> str:
@@ -35,7 +38,7 @@ class Peers:
         self._choices: defaultdict[str, InstanceChoice] = defaultdict(InstanceChoice)
         self._doubles: dict[str, float] = {}  # when each was last heard
         self._now = 0.0
-        self._rival_is_driving = False
+        self._driving_rivals: dict[int, float] = {}  # other supervisors, by instance; when each was last heard
 
     @property
     def present(self) -> list[str]:
@@ -55,7 +58,7 @@ class Peers:
 
     @property
     def rival_is_driving(self) -> bool:
-        return _SUPERVISOR in self._doubles and self._rival_is_driving
+        return bool(self._driving_rivals)
 
     def hear(self, node: str) -> None:
         if node in self._timeouts:
@@ -74,14 +77,21 @@ class Peers:
     def hear_double(self, name: str) -> None:
         self._doubles[name] = self._now
 
-    def hear_rival(self, is_driving: bool) -> None:
-        self.hear_double(_SUPERVISOR)
-        self._rival_is_driving = is_driving
+    def hear_rival(self, instance: int, is_driving: bool) -> None:
+        self.hear_double(SUPERVISOR)
+        if is_driving:
+            self._driving_rivals[instance] = self._now
+        else:
+            self._driving_rivals.pop(instance, None)
 
     def advance(self, seconds: float) -> list[str]:
         """Returns the nodes that went missing in that time."""
         self._now += seconds
-        self._doubles = {name: at for name, at in self._doubles.items() if self._now - at <= RESUME_WINDOW}
+        self._doubles = self._still_heard(self._doubles)
+        self._driving_rivals = self._still_heard(self._driving_rivals)
         silences = {name: silence + seconds for name, silence in self._silences.items()}
         self._silences = {name: silence for name, silence in silences.items() if silence <= self._timeouts[name]}
         return [name for name in self.missing if name in silences]
+
+    def _still_heard(self, heard_at: dict[_Key, float]) -> dict[_Key, float]:
+        return {key: at for key, at in heard_at.items() if self._now - at <= RESUME_WINDOW}

@@ -62,9 +62,7 @@ class Responder:
             self._end_mission(fault, response)
         elif response is Response.LATCH_STOP or (response is Response.DISARM and self.driving):
             self.emergency_stop |= response is Response.LATCH_STOP
-            self.disarm()
-            self.response_code = fault.code
-            self._record(fault.code, f"disarmed: {fault}")
+            self._disarm_for(fault)
         elif response is not Response.DISARM:
             self._record(fault.code, fault.text)
         return self.fault_count > count
@@ -91,6 +89,11 @@ class Responder:
         self.last_fault = FaultReport(code, text)
         self.fault_count += 1
         self._log(self.last_fault)
+
+    def _disarm_for(self, fault: FaultReport) -> None:
+        self.disarm()
+        self.response_code = fault.code
+        self._record(fault.code, f"disarmed: {fault}")
 
     def _end_mission(self, fault: FaultReport, response: Response) -> None:
         if self.armed and _SEVERITY.index(response) > _SEVERITY.index(self.response):

@@ -13,7 +13,7 @@ from auv_core.safety.navigation.covariance_monitor import Variances
 from auv_core.safety.navigation.odometry_watch import OdometryWatch
 from auv_core.safety.navigation.outage_timer import OutageTimer
 from auv_core.safety.supervision.failed_thrusters import new_failures
-from auv_core.safety.supervision.instances import new_instance_id
+from auv_core.safety.supervision.instances import new_arming_id, new_instance_id
 from auv_core.safety.supervision.parameters import SupervisorParameters
 from auv_core.safety.supervision.peers import DRIVER, DRIVER_NOT_RUNNING, Peers
 from auv_core.safety.supervision.responses import Log, Responder
@@ -63,7 +63,7 @@ class Supervision(Responder):
         super().__init__(parameters, vehicle.actuator_count, log)
         self.odometry = OdometryWatch(vehicle)
         self.peers = Peers(parameters)
-        self.arming = 0  # a new random number for each arming
+        self.arming = 0  # a new number for each arming
         self.release = 0  # and for each release of the emergency stop
         self.driver_instance = 0
         self.commissioning_failed = False
@@ -94,6 +94,11 @@ class Supervision(Responder):
     def driver_allowed(self) -> int:
         """The instance of the driver that may pass thrust; 0 for none."""
         return self.driver_instance if self.driving else 0
+
+    @property
+    def stands_aside(self) -> bool:
+        """Whether the vehicle is in the hands of another supervisor under this name."""
+        return self.peers.rival_is_driving and not self.driving
 
     @property
     def healthy_controller(self) -> str:
@@ -185,9 +190,12 @@ class Supervision(Responder):
         self.driver_instance = instance
         self.peers.hear(DRIVER)
 
-    def on_second_supervisor(self, is_driving: bool) -> None:
-        self.peers.hear_rival(is_driving)
+    def on_second_supervisor(self, instance: int, is_driving: bool, arming: int | None) -> None:
+        """`arming` is None unless it is armed. If both were armed before they heard each other, the later disarms."""
+        self.peers.hear_rival(instance, is_driving)
         self.track(Fault.DUPLICATE_STACK, self.peers.duplicate)
+        if self.armed and arming is not None and arming < self.arming:
+            self._disarm_for(FaultReport(Fault.DUPLICATE_STACK, "another supervisor under this name was armed first"))
 
     def on_abort(self, raised: bool) -> None:
         self._abort_raised = raised
@@ -243,7 +251,7 @@ class Supervision(Responder):
             self._heartbeat_at = None
         self.disarm()  # which ends a pulse, a response and their faults
         self.armed = True
-        self.arming = new_instance_id()
+        self.arming = new_arming_id()
         self.response_code = Fault.NONE
         self._ascent = None
         self._navigation_outage.reset()

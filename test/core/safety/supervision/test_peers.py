@@ -50,12 +50,29 @@ def test_a_node_that_never_started_is_missing_without_an_event():
 def test_a_second_supervisor_ends_no_flight_but_refuses_the_next():
     rig = flying()
     for _ in range(3):
-        rig.supervision.on_second_supervisor(is_driving=False)
+        rig.supervision.on_second_supervisor(2, is_driving=False, arming=None)
     assert rig.tick().source == "sac" and rig.codes == [Fault.DUPLICATE_STACK]
     rig.supervision.disarm()
     assert rig.supervision.arming_blocker(rig.now).code is Fault.DUPLICATE_STACK
     pass_time(rig, 2.1)
     assert rig.supervision.arming_blocker(rig.now) is None
+
+
+def test_of_two_armed_supervisors_only_the_later_disarms_and_it_stands_aside():
+    first, second = flying().supervision, flying().supervision
+    first.on_second_supervisor(2, is_driving=True, arming=second.arming)
+    second.on_second_supervisor(1, is_driving=True, arming=first.arming)
+    assert first.armed and not first.stands_aside
+    assert not second.armed and second.stands_aside and second.response_code is Fault.DUPLICATE_STACK
+
+
+def test_a_supervisor_stands_aside_for_as_long_as_any_other_is_heard_driving():
+    rig = Rig(arm=False)
+    rig.supervision.on_second_supervisor(1, is_driving=True, arming=5)
+    rig.supervision.on_second_supervisor(2, is_driving=False, arming=None)
+    assert rig.supervision.stands_aside
+    pass_time(rig, 2.1)
+    assert not rig.supervision.stands_aside
 
 
 @pytest.mark.parametrize("node", sorted(NODES))
