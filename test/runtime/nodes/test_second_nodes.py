@@ -50,8 +50,8 @@ def test_a_second_mission_server_takes_no_request_until_the_supervisor_turns_to_
     flight.session.executor.add_node(first)
     assert flight.outcome(result, 5).error_code == Result.ABORTED
     assert flight.wait(5, lambda: servers(flight, *services) == [1] * 4)
-    goal = flight.position + [0, 1, 0]
-    assert flight.outcome(flight.send(tuple(goal)), 30).error_code == Result.NONE
+    x, y, z = flight.position
+    assert flight.outcome(flight.send((x, y + 1, z)), 30).error_code == Result.NONE
     assert "standing by" in first.health().message
 
 
