@@ -1,10 +1,11 @@
 """The time from odometry to `thruster_command` with each node a process, beside that of a bare rclpy relay."""
 
+import math
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
@@ -132,12 +133,25 @@ def _measure_latency(feeders: dict[str, _OdometryFeeder], policy_period: float, 
     while answers < _WARM_UP_ANSWERS and time.monotonic() < deadline:
         answers = 0 if None in take_turns().values() else answers + 1
     turns = [take_turns() for _ in range(ticks)] if answers == _WARM_UP_ANSWERS else []
-    samples = {name: [latency for turn in turns if (latency := turn[name]) is not None] for name in feeders}
-    if not all(samples.values()):
+    figures = {name: summarise([turn[name] for turn in turns]) for name in feeders}
+    if any(each["median_ms"] is None for each in figures.values()):
         raise InputError(f"the benchmark's stack is not flying on the policy: {feeders['stack'].problem}")
+    return figures
+
+
+def summarise(latencies: Sequence[float | None]) -> dict[str, Any]:
+    """An unanswered tick, None, ranks as the slowest. A percentile that falls on one is None too."""
+    answered = sorted(latency for latency in latencies if latency is not None)
+
+    def percentile(percent: int) -> float | None:
+        rank = math.ceil(percent * len(latencies) / 100)
+        return answered[rank - 1] if 0 < rank <= len(answered) else None
+
     return {
-        name: {"median_ms": float(np.median(values)), "p99_ms": float(np.percentile(values, 99)), "ticks": len(values)}
-        for name, values in samples.items()
+        "median_ms": percentile(50),
+        "p99_ms": percentile(99),
+        "ticks": len(answered),
+        "unanswered": len(latencies) - len(answered),
     }
 
 

@@ -68,6 +68,9 @@ def fly(
     show(summary, "\n".join([text, *written]), as_json)
     if summary["problem"]:
         note(f"auv: the mission was not completed: {summary['problem']}")
+    if summary["recording_problem"]:
+        note(f"auv: {summary['recording']} is incomplete: {summary['recording_problem']}")
+    if summary["problem"] or summary["recording_problem"]:
         raise typer.Exit(1)
 
 
@@ -82,9 +85,7 @@ def _fly_underwater(
     mission = load_flyable_mission(path, stack.vehicle, Datum(*datum) if datum else None)
     for item in mission.ignored:
         note(f"not flown: {item}")
-    if mission.fence is not None:
-        stack.parameters["next_goal_fence"] = mission.fence.wkt
-    summary = flight.fly(stack, mission.waypoints, arguments)
+    summary = flight.fly(stack, mission, arguments)
     return summary | _write_report(Path(summary["recording"])), flight.describe(summary)
 
 

@@ -11,11 +11,13 @@ from auv_bringup.simulation.progress import StallDetector, progress_bar
 from auv_bringup.simulation.way_up import wait_until_afloat
 from auv_bringup.stack.composition import Stack
 from auv_bringup.stack.nodes import RunningNodes
+from auv_bringup.tools.sending import hand_over_fence
 from auv_core import frames
 from auv_core.controller_table import name_of_role
 from auv_core.faults import Fault
 from auv_core.guidance.executor import MissionOutcome
 from auv_core.guidance.route import Waypoint
+from auv_core.missions import Mission
 from auv_core.vehicle.base import VehicleBase
 from auv_core.vehicle.underwater import require_underwater
 from auv_interfaces.msg import Reference
@@ -72,11 +74,12 @@ def _wait_for_reference(client: Client, arming: int) -> None:
     client.destroy_subscription(subscription)
 
 
-def fly(stack: Stack, waypoints: Sequence[Waypoint], ros_arguments: Sequence[str] = ()) -> Summary:
-    vehicle = require_underwater(stack.vehicle)
+def fly(stack: Stack, mission: Mission, ros_arguments: Sequence[str] = ()) -> Summary:
+    vehicle, waypoints = require_underwater(stack.vehicle), mission.waypoints
     stack.parameters.setdefault("start", list(start_position(waypoints, vehicle)))
     with stack.running_privately("warn", ros_arguments) as (session, nodes):
         client = arm_in_simulation(session, nodes)
+        hand_over_fence(client, mission)
         simulator, supervision = nodes["simulator"], nodes["supervisor"].supervision
         judge = Judge(vehicle, waypoints, simulator.world, nodes["mission"])
         simulator.on_step = judge.step
@@ -104,10 +107,14 @@ def fly(stack: Stack, waypoints: Sequence[Waypoint], ros_arguments: Sequence[str
         }
         if judge.watt_hours:
             summary["watt_hours"] = judge.watt_hours
-        if "recorder" in nodes:
-            nodes["recorder"].store_summary(summary)
-            summary["recording"] = str(nodes["recorder"].recording.path)
-        return summary | {"problem": ending.problem}
+        nodes["recorder"].store_summary(summary)
+    return summary | describe_recording(nodes) | {"problem": ending.problem}
+
+
+def describe_recording(nodes: RunningNodes) -> Summary:
+    """Call once the stack has stopped, as the end of the file can fail too."""
+    recording = nodes["recorder"].recording
+    return {"recording": str(recording.path), "recording_problem": recording.problem or None}
 
 
 def _follow(client: Client, vehicle: VehicleBase, waypoints: Sequence[Waypoint], judge: Judge) -> _Ending:

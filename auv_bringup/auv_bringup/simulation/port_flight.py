@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from auv_bringup.simulation.flight import COMPLETED, Summary, arm_in_simulation
+from auv_bringup.simulation.flight import COMPLETED, Summary, arm_in_simulation, describe_recording
 from auv_bringup.stack.composition import Stack
 from auv_bringup.stack.nodes import RunningNodes
 from auv_core.controller_table import name_of_role
@@ -54,7 +54,7 @@ def fly(stack: Stack, ros_arguments: Sequence[str] = ()) -> Summary:
         "duration": round(totals["time"][0], 3),
         "return": totals["return"][0],
         "picture": str(picture),
-        "recording": str(recording),
+        **describe_recording(nodes),
         "problem": problem,
     }
 

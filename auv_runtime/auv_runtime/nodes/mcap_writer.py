@@ -57,6 +57,8 @@ class McapWriter:
     def close(self) -> None:
         self._queue.put(None)
         self._thread.join(timeout=_CLOSE_TIMEOUT)
+        if self._thread.is_alive():
+            self.problem = self.problem or f"the disk did not take the end of the file within {_CLOSE_TIMEOUT:g} s"
 
     def _write_file(self, topics: dict[str, Channel]) -> None:
         try:

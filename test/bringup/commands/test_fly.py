@@ -1,5 +1,7 @@
 import json
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -10,6 +12,14 @@ from auv_lab.reports.flight_report import write_report
 from support.files import HOVER, ROOT, auv, auv_json, sample, write
 
 both_controllers = pytest.mark.parametrize("controller", ["sac", "pid"])
+WITH_A_BROKEN_RECORDER = """
+import runpy
+from mcap.writer import Writer
+def finish(_):
+    raise RuntimeError("no last chunk")
+Writer.finish = finish
+runpy.run_module("auv_bringup", run_name="__main__")
+"""
 
 
 def completed(summary, controller):
@@ -83,6 +93,25 @@ def test_a_mission_that_the_stack_gives_up_names_the_fault_and_is_flown_to_the_s
     assert (done.returncode, summary["outcome"], summary["reached"]) == (1, "dive_timeout", 0)
     assert [fault["code"] for fault in summary["faults"]] == ["dive_timeout"]
     assert summary["final_depth"] < 0.35 and summary["max_deviation"] < 0.5
+
+
+@pytest.mark.parametrize("vehicle", ["rexrov2", "port-vessel"])
+def test_a_flight_whose_recording_fails_is_no_success(tmp_path, vehicle):
+    mission = [write(tmp_path, "m.csv", "x,y,depth\n5,0,20\n")] if vehicle == "rexrov2" else []
+    words = ["fly", *mission, "--vehicle", vehicle, "--out", tmp_path, "--json"]
+    done = subprocess.run([sys.executable, "-c", WITH_A_BROKEN_RECORDER, *words], capture_output=True, text=True)
+    summary = json.loads(done.stdout)
+    assert (done.returncode, summary["outcome"]) == (1, "completed")
+    assert "no last chunk" in summary["recording_problem"] and "flight.mcap is incomplete" in done.stderr
+
+
+def test_a_plans_fence_binds_the_flight(tmp_path):
+    items = [{"type": "SimpleItem", "command": 16, "frame": 3, "params": [0, 0, 0, 0, 60.0002, 5, -21]}]
+    corners = [[59.9999, 4.99995], [59.9999, 5.00005], [60.0003, 5.00005], [60.0003, 4.99995]]  # 2.8 m to each side
+    fence = {"polygons": [{"inclusion": True, "polygon": corners}]}
+    plan = write(tmp_path, "m.plan", json.dumps({"mission": {"items": items}, "geoFence": fence}))
+    done = auv("fly", plan, "--datum", 60, 5, "--current", 3, 0, 0, "--controller", "pid", "--out", tmp_path, "--json")
+    assert (done.returncode, json.loads(done.stdout)["outcome"]) == (1, "left_bounds")
 
 
 def test_a_mission_may_begin_and_end_at_the_surface(tmp_path):

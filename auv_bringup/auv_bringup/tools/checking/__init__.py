@@ -1,25 +1,21 @@
 """`auv check`: what was understood of a file. Each type of file has a module, which gives data and text."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 from auv_bringup.tools.checking.mission import check_mission
 from auv_bringup.tools.checking.vehicle import check_vehicle
 from auv_bringup.tools.checking.vessel import check_vessel
-from auv_core.errors import InputError, error_context
+from auv_core.errors import InputError
 from auv_core.io import files
+from auv_core.io.documents import find_key
 from auv_core.missions import Datum
-from auv_core.surface.vessel import Vessel
+from auv_core.surface.vessel import Vessel, VesselFile
 from auv_core.vehicle.loading import SHIPPED, load_any_vehicle
+from auv_core.vehicle.schema import VehicleFile
 from auv_core.vehicle.underwater import require_underwater
 
-# Any of these tells a vehicle file from a mission.
-_VEHICLE_KEYS = {"format", "kind", "mass", "inertia", "volume", "thrusters", "thruster_model", "allocation"}
-_MISSION_KEYS = {"waypoints", "point", "filetype"}
-_CHARACTERS_SEARCHED = 20_000  # for those keys; a mission can have millions more
-_KEY = re.compile(r"""\b(\w+)["']?\s*:""")
-_COMMENT = re.compile(r"#[^\r\n]*")
+_VEHICLE_KEYS = {*VehicleFile.model_fields, *VesselFile.model_fields}
 
 
 def check(name: str, vehicle_name: str | None, datum: Datum | None) -> tuple[dict[str, Any], str]:
@@ -36,14 +32,15 @@ def check(name: str, vehicle_name: str | None, datum: Datum | None) -> tuple[dic
 
 
 def _is_vehicle_file(path: Path) -> bool:
-    """It goes by the text, so that a file that does not parse still gets the error of the right reader."""
+    """It goes by the keys, so that a file with a mistake in it still gets the error of the right reader."""
     if path.suffix.lower() not in (".yaml", ".yml", ".json"):
         return False
-    with error_context(path):
-        beginning = files.read_text(path, files.MAX_FILE_SIZE)[:_CHARACTERS_SEARCHED]
-        keys = set(_KEY.findall(_COMMENT.sub("", beginning.lower())))
-        if keys & _MISSION_KEYS:
-            return False
-        if "ros__parameters" in keys or ("tam" in keys and "mass" not in keys):
-            raise InputError("is another stack's configuration; name it in a vehicle file, as 'allocation: FILE'")
-    return bool(keys & _VEHICLE_KEYS)
+    try:
+        data = files.read_yaml(path)
+    except InputError:  # too large for a vehicle, or broken in a way that the mission's reader names just as well
+        return False
+    if find_key(data, "waypoints"):
+        return False
+    if find_key(data, "ros__parameters") or (find_key(data, "tam") and not find_key(data, "mass")):
+        raise InputError(f"{path}: is another stack's configuration; name it in a vehicle file, as 'allocation: FILE'")
+    return any(find_key(data, key) for key in _VEHICLE_KEYS)
