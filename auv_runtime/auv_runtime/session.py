@@ -8,7 +8,6 @@ from types import TracebackType
 from typing import Any, TypeVar
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
@@ -40,7 +39,7 @@ class Session:
         if use_events_executor:
             self.executor = rclpy_internals.events_executor(self.context)
         else:
-            self.executor = SingleThreadedExecutor(context=self.context)
+            self.executor = rclpy_internals.FrugalExecutor(context=self.context)
         self._node_options = node_options
         self._nodes: list[Node] = []
         self._previous_handlers = {number: signal.signal(number, self._on_signal) for number in _SIGNALS}

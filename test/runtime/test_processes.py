@@ -239,9 +239,10 @@ def test_two_hertz_is_refused_by_name_and_three_is_flown(apart):
 
 @pytest.mark.parametrize("rate", [5, 10, 50, 200])
 def test_it_flies_the_same_at_any_odometry_rate_with_jitter(apart, rate):
+    answered = min(rate, apart.client.read_parameters("supervisor")["max_odometry_rate"])
     apart.period, apart.jitter = 1 / rate, 0.3
     apart.full_thrust()
     apart.wait(4)
     x, y, z = apart.world.state[0, :3]
-    assert sources(apart) == {"sac"} and len(apart.commands) > 0.6 * 4 * rate
+    assert sources(apart) == {"sac"} and len(apart.commands) > 0.6 * 4 * answered
     assert 3.5 < x < 8 and math.hypot(y, z + 20) < 0.8

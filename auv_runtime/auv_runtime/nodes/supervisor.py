@@ -44,8 +44,9 @@ from auv_runtime.ros.services import Services
 
 _ZERO_PERIOD = 0.25  # s of silence after which a safety output is repeated; well inside the driver's timeout
 _HELD_UP = 3 * DEADLINE_CHECK_PERIOD  # s between two checks, past which this process has itself been held up
+_CALM_CHECK_PERIOD = 0.1  # s between checks while no deadline is that near, to save CPU; under _HELD_UP
 _REMEMBERED_STAMPS = 64  # three for each odometry: a tenth of a second of them at 200 Hz
-_LISTENING_TIME = 1.0  # s after its start before it offers its services; discovery usually takes less
+_LISTENING_TIME = 1.0  # s after its start before it serves or asks anyone; discovery usually takes less
 _SATURATED = 0.98  # of the usable thrust
 
 
@@ -121,7 +122,8 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self._serve_request("pulse_thruster", self._pulse_thruster, "pulsing", PulseThruster)
         self._update_services()
 
-        self.every(DEADLINE_CHECK_PERIOD, self._check_deadlines)
+        self._check_period = DEADLINE_CHECK_PERIOD
+        self._check_timer = self.every(self._check_period, self._check_deadlines)
         self.every(STATUS_PERIOD, self._publish_status)
         if clock.simulated:
             self.create_timer(SIMULATED_CHECK_PERIOD, self._check_deadlines)
@@ -316,12 +318,21 @@ class Supervisor(BaseNode[SupervisorSettings]):
         self._publish_due()
         if now - self._command_sent_at > _ZERO_PERIOD and (output := self.supervision.safety_output()):
             self._publish_command(output)
+        self._pace_checks(now)
+
+    def _pace_checks(self, now: float) -> None:
+        is_calm = not self._deadline_clock.simulated and self.supervision.time_in_hand(now) > _CALM_CHECK_PERIOD
+        period = _CALM_CHECK_PERIOD if is_calm else DEADLINE_CHECK_PERIOD
+        if period != self._check_period:
+            self._check_period = period
+            self._check_timer.timer_period_ns = round(1e9 * period)
+            self._check_timer.reset()
 
     def _wants_to_arm_itself(self) -> bool:
         return self.settings.arm and self._record.may_arm_itself and self._has_listened_for(DISCOVERY_TIME)
 
     def _bring_up_controllers(self) -> None:
-        if not self.supervision.peers.rival_is_driving:
+        if self._has_listened_for(_LISTENING_TIME) and not self.supervision.peers.rival_is_driving:
             for link in self.links.values():
                 link.bring_up()
 

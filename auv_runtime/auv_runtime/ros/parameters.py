@@ -25,6 +25,9 @@ class CommonSettings(Settings):
     odom_frame: str = setting("odom", "The frame that odometry and goals must be in (ENU).", live=False)
     base_frame: str = setting("base_link", "The child frame that odometry must have.", live=False)
     twist_frame: TwistFrame = setting("body", "The frame of the odometry's twist; none estimates it.", live=False)
+    max_odometry_rate: float = setting(
+        50.0, "Quicker odometry is thinned out to this, except under use_sim_time.", "Hz", ge=20, le=1000, live=False
+    )
     simulated: bool = setting(False, "Moves the thrusters' topics under simulated/, away from hardware.", live=False)
     state_folder: str = setting("", "Keeps live changes and the emergency stop; empty for ~/.ros/auv.", live=False)
     launch_id: str = setting("", "Live changes outlive a restart while this stays; empty for this boot.", live=False)

@@ -1,6 +1,6 @@
 """Every use of rclpy's private or experimental names, so that a new ROS release is checked in one place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import rclpy
@@ -10,8 +10,30 @@ from rclpy.executors import Executor, MultiThreadedExecutor, SingleThreadedExecu
 from rclpy.lifecycle import LifecycleNodeMixin
 from rclpy.node import Node
 from rclpy.service import Service
+from rclpy.subscription import Subscription
 
 ServiceCallback = Callable[[Any, Any], Any]
+
+
+class _UnconnectedGuard:
+    def trigger(self) -> None:
+        pass
+
+
+class FrugalExecutor(SingleThreadedExecutor):
+    """rclpy's callbacks each wake their executor, in case another thread is waiting in it.
+
+    On one thread that only builds the wait set a second time, which costs more than most of our callbacks do.
+    """
+
+    _guard: Any
+
+    def _make_handler(self, *args: Any, **options: Any) -> Any:
+        guard, self._guard = self._guard, _UnconnectedGuard()
+        try:
+            return super()._make_handler(*args, **options)
+        finally:
+            self._guard = guard
 
 
 def events_executor(context: rclpy.Context) -> Executor:
@@ -23,6 +45,16 @@ def events_executor(context: rclpy.Context) -> Executor:
 def gives_message_info(executor: Executor) -> bool:
     """On Jazzy and Kilted the events executor raises SystemError for a callback that asks for it."""
     return isinstance(executor, SingleThreadedExecutor | MultiThreadedExecutor)
+
+
+def take_waiting(subscription: Subscription) -> Iterator[tuple[Any, Mapping[str, Any]]]:
+    """The messages in its queue, oldest first, each with its info. It ends even if they keep coming."""
+    for _ in range(subscription.qos_profile.depth):
+        with subscription.handle:
+            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+        if taken is None:
+            return
+        yield taken
 
 
 def change_state_service(node: LifecycleNodeMixin) -> Service:

@@ -128,6 +128,11 @@ class Arbiter:
             if late and candidate.fault is None:
                 candidate.fault = FaultReport(Fault.CONTROLLER_LATE, f"is late or dead: no answer within {timeout:g} s")
 
+    def longest_wait(self, now: float) -> float:
+        """For how long a controller that is not at fault yet has left an odometry unanswered."""
+        waiting = [each for each in self.candidates.values() if each.unanswered and each.fault is None]
+        return max((now - each.unanswered[0].waiting_since for each in waiting), default=0.0)
+
     def extend_deadlines(self, seconds: float, now: float) -> None:
         """Do not count the last `seconds` against any controller."""
         for candidate in self.candidates.values():

@@ -115,6 +115,10 @@ class Supervision(Responder):
         return Fault.DEPTH_LOST in self.ongoing
 
     @property
+    def _is_flying(self) -> bool:
+        return self.armed and self.arbiter.healthy and not self.is_ongoing(Response.ZERO_THRUST)
+
+    @property
     def _is_unpiloted(self) -> bool:
         """Whether the odometry, the attitude or every controller is lost."""
         return Fault.ODOMETRY_LOST in self.ongoing or Fault.ATTITUDE_LOST in self.ongoing or not self.arbiter.healthy
@@ -310,6 +314,13 @@ class Supervision(Responder):
                 self.report(FaultReport(Fault.NODE_MISSING, f"the node {node} has gone silent"))
         self.track(Fault.DUPLICATE_STACK, self.peers.duplicate)
 
+    def time_in_hand(self, now: float) -> float:
+        """Seconds for which neither the odometry nor a controller can time out. 0 unless a controller is flying."""
+        if not self._is_flying:
+            return 0.0
+        odometry = self._odometry_at + self.parameters.odometry_timeout - now
+        return min(odometry, self.parameters.controller_timeout - self.arbiter.longest_wait(now))
+
     def check_deadlines(self, now: float) -> None:
         if has_elapsed(self.parameters.odometry_timeout, self._odometry_at, now):
             self._on_odometry_timeout(now)
@@ -372,8 +383,7 @@ class Supervision(Responder):
 
     def safety_output(self) -> Output | None:
         """Zero thrust or the open-loop lift, unless the vehicle is being driven."""
-        is_flying = self.armed and self.arbiter.healthy and not self.is_ongoing(Response.ZERO_THRUST)
-        if is_flying or self._pulse:
+        if self._is_flying or self._pulse:
             return None
         return Output(None, self.open_loop_lift() or self._zero, self._reason_for_zero().value)
 

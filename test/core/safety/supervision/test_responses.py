@@ -131,3 +131,15 @@ def test_the_drivers_stop_is_adopted_unless_it_is_older_than_the_release():
     supervision.release_emergency_stop()
     supervision.on_driver_status(1, emergency_stop=True, release=0)
     assert not supervision.emergency_stop
+
+
+def test_the_time_in_hand_runs_to_the_nearest_deadline():
+    rig = Rig()
+    supervision = rig.supervision
+    rig.tick()
+    assert supervision.time_in_hand(rig.now) == pytest.approx(0.2)  # an odometry may come now, and go unanswered
+    assert supervision.time_in_hand(rig.now + 0.35) == pytest.approx(0.05)
+    rig.tick(pid=None)
+    assert supervision.time_in_hand(rig.now + 0.15) == pytest.approx(0.05)
+    supervision.disarm()
+    assert supervision.time_in_hand(rig.now) == 0
