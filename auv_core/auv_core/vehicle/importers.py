@@ -1,6 +1,7 @@
 """Other projects' files that a vehicle file may point to: allocation matrices and thrust curves."""
 
 import re
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ _AXIS_LABELS = (
 )
 _AXIS_OF_LABEL = {label: axis for axis, labels in enumerate(_AXIS_LABELS) for label in labels}
 _PWM_GROUPING = re.compile(r"(?<=^[12])[,. ](?=\d{3}(?!\d))")  # 1,500 can only be thousands, as a pulse width in µs
+_MAX_CURVE_ROWS = 10_000  # five for each microsecond of the widest range of pulse widths
 _YAML_SUFFIXES = (".yaml", ".yml", ".json")
 _NEWTONS_PER_UNIT = {"n": 1.0, "kgf": 9.80665, "lbf": 4.448222}
 _CURVE_KEY_OF_WORD = {"pwm": "pwm", "force": "thrust", "thrust": "thrust", "power": "power"}
@@ -75,7 +77,9 @@ def read_curve(path: Path) -> dict[str, list[float]]:
         table = read_table(read_text(path), lambda header: {"pwm", "thrust"} <= set(_curve_columns(header)))
         if table is None:
             raise InputError("has no header row with a PWM column and a force column")
-        header, rows = table.header, list(table.rows)
+        header, rows = table.header, list(islice(table.rows, _MAX_CURVE_ROWS + 1))
+        if len(rows) > _MAX_CURVE_ROWS:
+            raise InputError(f"has more than the limit of {_MAX_CURVE_ROWS} rows")
         columns = _curve_columns(header)
         to_newtons = _newtons_per_unit(header[columns["thrust"]])
         points = []

@@ -74,3 +74,9 @@ def test_files_that_are_always_small_have_a_low_limit(tmp_path):
     for key in ("thruster_curve", "allocation"):
         with pytest.raises(InputError, match=r"large\.yaml: is larger than the limit of 1 MiB"):
             load_any_vehicle(edited_vehicle(tmp_path, **{key: "large.yaml"}))
+
+
+def test_a_thruster_curve_of_very_many_rows_is_refused(tmp_path):
+    write(tmp_path, "curve.csv", "pwm,force N\n" + "1500,0\n" * 100_000)
+    with pytest.raises(InputError, match=r"curve\.csv: has more than the limit of 10000 rows"):
+        load_any_vehicle(edited_vehicle(tmp_path, thruster_curve="curve.csv"))
