@@ -47,6 +47,7 @@ _HELD_UP = 3 * DEADLINE_CHECK_PERIOD  # s between two checks, past which this pr
 _CALM_CHECK_PERIOD = 0.1  # s between checks while no deadline is that near, to save CPU; under _HELD_UP
 _REMEMBERED_STAMPS = 64  # three for each odometry: a tenth of a second of them at 200 Hz
 _LISTENING_TIME = 1.0  # s after its start before it serves or asks anyone; discovery usually takes less
+_FIRST_STATUS_AFTER = _LISTENING_TIME + 0.25  # s; so that a client that hears it has found the services too
 _SATURATED = 0.98  # of the usable thrust
 
 
@@ -389,6 +390,8 @@ class Supervisor(BaseNode[SupervisorSettings]):
     def _publish_status(self) -> None:
         supervision, settings = self.supervision, self.settings
         self._record.update()
+        if not self._has_listened_for(_FIRST_STATUS_AFTER):
+            return
         self._published_state = self._state()
         status = Status(
             armed=supervision.armed,

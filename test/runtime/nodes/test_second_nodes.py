@@ -80,6 +80,7 @@ def test_a_stop_that_reached_only_the_second_supervisor_is_passed_on(flight, ser
 
 def test_a_supervisor_that_was_armed_before_it_heard_the_first_disarms(flight):
     second = add_second(flight, "supervisor").supervision
+    second.driver_instance = flight.supervision.driver_instance
     second.armed, second.arming = True, time.time_ns()
     assert flight.wait(5, lambda: not second.armed) and second.response_code is Fault.DUPLICATE_STACK
     flight.wait(1)
