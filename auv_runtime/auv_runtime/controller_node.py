@@ -21,12 +21,12 @@ from auv_core.safety.flight.tuning_guard import Tuning, TuningGuard
 from auv_core.settings import setting
 from auv_core.vehicle import Vehicle
 from auv_interfaces.msg import ControllerCommand, ControllerStatus, Reference, Status, ThrusterCommand
+from auv_runtime.mission_choice import MissionChoiceListener
 from auv_runtime.odometry_input import OdometryInput
 from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import ERROR, OK, WARN, Health
 from auv_runtime.ros.lifecycle import LifecycleBaseNode, PrimaryState
 from auv_runtime.ros.meter import Meter
-from auv_runtime.ros.mission_choice import MissionChoiceListener
 from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.preloader import Preloader
 from auv_runtime.ros.qos import LATCHED, LATCHED_OF_TWO, NEWEST, NEWEST_OF_TWO, RELIABLE, STATUS_PERIOD

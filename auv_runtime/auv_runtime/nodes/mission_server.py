@@ -23,10 +23,10 @@ from auv_core.guidance.reference import Leg
 from auv_core.guidance.route import Waypoint
 from auv_interfaces.action import FollowWaypoints
 from auv_interfaces.msg import Reference, Status
+from auv_runtime.mission_choice import MissionChoiceListener
 from auv_runtime.odometry_input import OdometryInput
 from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import OK, WARN, BaseNode, Health
-from auv_runtime.ros.mission_choice import MissionChoiceListener
 from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.qos import LATCHED, RELIABLE
 from auv_runtime.ros.services import Services

@@ -28,6 +28,7 @@ from auv_core.settings import setting
 from auv_core.vehicle import Vehicle
 from auv_interfaces.msg import ControllerCommand, ControllerStatus, DriverStatus, Reference, Status, ThrusterCommand
 from auv_interfaces.srv import PulseThruster, SelectController
+from auv_runtime.mission_choice import MissionChoicePublisher
 from auv_runtime.nodes.controller_link import ControllerLink
 from auv_runtime.nodes.safety_record import SafetyRecord
 from auv_runtime.nodes.supervisor_health import errors_of, warnings_of
@@ -37,7 +38,6 @@ from auv_runtime.ros.base_node import ERROR, OK, WARN, BaseNode, Health, is_driv
 from auv_runtime.ros.clock import DEADLINE_CHECK_PERIOD, SIMULATED_CHECK_PERIOD, DeadlineClock
 from auv_runtime.ros.lifecycle import PrimaryState
 from auv_runtime.ros.meter import Meter
-from auv_runtime.ros.mission_choice import MissionChoicePublisher
 from auv_runtime.ros.parameters import Apply, CommonSettings
 from auv_runtime.ros.qos import DIAGNOSTICS, LATCHED, LATCHED_OF_TWO, NEWEST_OF_TWO, RELIABLE, SENSOR, STATUS_PERIOD
 from auv_runtime.ros.services import Services
