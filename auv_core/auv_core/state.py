@@ -25,7 +25,8 @@ CURRENT = ESTIMATE_SIZE  # m/s, in the world frame
 TORQUE_GAIN = CURRENT + 3  # the angular acceleration that thrust really gives, over the model's, about each axis
 DRAG_FACTOR = TORQUE_GAIN + 3  # the real drag over the model's
 DELAY = DRAG_FACTOR + 1  # s from a command to its thrust, with the thrusters' lag and half an odometry period
-WATER_ESTIMATE_SIZE = DELAY + 1
+STUCK_WRENCH = DELAY + 1  # N and N m in the body frame, from the thrusters that are off but still run
+WATER_ESTIMATE_SIZE = STUCK_WRENCH + 6
 
 MAX_COORDINATE = 2e7  # m; UTM northings stay under it
 

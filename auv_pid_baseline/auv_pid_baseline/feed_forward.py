@@ -15,7 +15,7 @@ from auv_core.kernel import Row, jitable
 from auv_core.vehicle import dynamics
 from auv_pid_baseline.gains import SiGains
 
-_TIME_CONSTANT = 2.0  # T; shorter cancels a new current sooner, and passes more of the estimate's noise to the thrust
+_TIME_CONSTANT = 1.5  # T; shorter cancels a new current sooner, and passes more of the estimate's noise to the thrust
 
 # V/T, times the surge mass. The low-passed load may exceed the load by only this much, so that a load that vanishes,
 # as when a snagged vehicle comes free, is not held on to.

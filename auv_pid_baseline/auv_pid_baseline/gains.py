@@ -13,8 +13,8 @@ class Gains(Settings):
     """Each loop's output is an acceleration, and T is the vehicle's time scale, so one set suits any vehicle."""
 
     kp: float = setting(1.2, "On the distance from the track, beyond what guidance asks.", "1/T^2", ge=0, le=20)
-    ki: float = setting(0.22, "On the integral of the velocity error.", "1/T^2", ge=0, le=10)
-    kd: float = setting(1.15, "On the velocity error.", "1/T", gt=0, le=20)
+    ki: float = setting(0.15, "On the integral of the velocity error.", "1/T^2", ge=0, le=10)
+    kd: float = setting(1.25, "On the velocity error.", "1/T", gt=0, le=20)
     heading_kp: float = setting(2.3, "On the heading error.", "1/T^2", ge=0, le=50)
     heading_kd: float = setting(2.0, "On the turn rate.", "1/T", ge=0, le=20)
     level_kp: float = setting(3.7, "On roll and pitch.", "1/T^2", ge=0, le=50)

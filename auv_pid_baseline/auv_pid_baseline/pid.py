@@ -10,6 +10,7 @@ loop's delay. With v_r = v - R(q)^T c the velocity through the water, each decis
     attitude          w'   = PID on the tilt and on e_psi
     inverse_dynamics  tau  = M nu_r' + C(nu_r) nu_r + f + the net weight, with only a part of the water's torque
     surfacing         what is left of tau when the vehicle has no position, has no depth, or is afloat
+    stuck_thruster    tau less the wrench of a thruster that is off but still runs
     allocation        u    = the thrust within limits that comes nearest to tau
 
 The module of each name gives its equations in full, in the notation of `auv_core.vehicle.dynamics`.
@@ -26,7 +27,7 @@ from auv_core.estimation.estimators import EstimatorKind
 from auv_core.estimation.water_filter import modelled_drag
 from auv_core.frames import UP, add, cross, norm, quat_at, scale, set_vec, sub, tilt_ahead, to_body, to_world, vec_at
 from auv_core.guidance.line_of_sight import line_of_sight
-from auv_core.guidance.reference import DEPTH_ONLY, LIFT_ONLY
+from auv_core.guidance.reference import DEPTH_ONLY
 from auv_core.guidance.speed_governor import TILT_LOOK_AHEAD
 from auv_core.kernel import Row, Rows, kernel
 from auv_core.state import (
@@ -37,13 +38,14 @@ from auv_core.state import (
     LINEAR_DISTURBANCE,
     POSITION,
     RATE,
+    STUCK_WRENCH,
     TORQUE_GAIN,
     VELOCITY,
 )
 from auv_core.vehicle import dynamics
 from auv_core.vehicle.dynamics import ROTATION, TRANSLATION
 from auv_core.vehicle.underwater import Vehicle
-from auv_pid_baseline import attitude, feed_forward, heading, inverse_dynamics, stuck_thrust, surfacing, translation
+from auv_pid_baseline import attitude, feed_forward, heading, inverse_dynamics, stuck_thruster, surfacing, translation
 from auv_pid_baseline.gains import Gains, pack_gains, unpack_gains
 
 __all__ = ["Gains", "Pid"]
@@ -58,15 +60,16 @@ _TRACK_FADE_SPEED = 0.1
 _PROPORTIONAL, _INTEGRAL, _DERIVATIVE = 0, 6, 12
 _TRACK = 18  # the direction of travel in the body frame, for the allocator
 _TILTING = 21  # from 0 when level to 1 when it must be righted first, for the allocator
-_MEMORY_SIZE = 22
+_HOLDING = 22  # from 0 to 1 while a stuck thruster drives it up or down and would tip it over, for the allocator
+_MEMORY_SIZE = 23
 
 # Offsets in a row of what the thrusters that are in use can do.
 _MAX_TORQUE = 0  # N m about each axis
 _CONTROLLED_TORQUE = 3  # the same, with 0 for an axis that is not controlled
 _SWAY_SPEED = 6  # m/s; the top speed sideways, or 0 if sway is not controlled
 _LEADING_END = 7  # 1 to fly bow first where the heading is free, and -1 for stern first
-_STUCK_THRUST = 8  # as `stuck_thrust` packs it
-_CAPABILITY_SIZE = _STUCK_THRUST + stuck_thrust.SIZE
+_HAS_EVERY_AXIS = 8  # 1 if they control all six
+_CAPABILITY_SIZE = 9
 _SWAY = 1
 # Of the hull's length. A vehicle whose vertical thrust is this far aft dips its bow to rise, so it goes better astern.
 _ADVERSE_LEVER_ARM = 0.05
@@ -107,7 +110,7 @@ class Pid:
 
     def avoid(self, thrusters: Mask) -> None:
         """Vehicles that do without the same thrusters are allocated as one group."""
-        self._attitude_integral[(thrusters != self._avoided).any(1)] = 0.0  # it was making up for that thruster
+        self._attitude_integral[(thrusters & ~self._avoided).any(1)] = 0.0  # it was making up for that thruster
         self._avoided[:] = thrusters
         bit_masks = self._avoided @ (1 << np.arange(self._vehicle.thrusters))
         self._groups = []
@@ -123,7 +126,7 @@ class Pid:
                 *controlled[ROTATION:],
                 sway_speed,
                 leading_end,
-                *stuck_thrust.pack(self._vehicle, self._avoided[rows[0]]),
+                not allocator.uncontrolled_axes,
             ]
 
     def allocator(self, row: int = 0) -> Allocator:
@@ -155,12 +158,13 @@ class Pid:
             self._capabilities,
         )
         track, tilting = self._memory[:, _TRACK:_TILTING], self._memory[:, _TILTING, None]
+        holding = self._memory[:, _HOLDING, None]
         if len(self._groups) == 1:
             _, allocator = self._groups[0]
-            return allocator.allocate(self.wrench, track, tilting)
+            return allocator.allocate(self.wrench, track, tilting, holding)
         thrust = np.empty(self._avoided.shape)
         for rows, allocator in self._groups:
-            thrust[rows] = allocator.allocate(self.wrench[rows], track[rows], tilting[rows])
+            thrust[rows] = allocator.allocate(self.wrench[rows], track[rows], tilting[rows], holding[rows])
         return thrust
 
 
@@ -192,6 +196,9 @@ def _control(
             vec_at(capabilities[i], _CONTROLLED_TORQUE),
         )
 
+        stuck_force, stuck_torque = vec_at(estimate, STUCK_WRENCH), vec_at(estimate, STUCK_WRENCH + ROTATION)
+        holding = capabilities[i][_HAS_EVERY_AXIS] * stuck_thruster.holding_of(stuck_torque, max_torque)
+
         # Guidance.
         p = surfacing.position_to_steer_by(vec_at(estimate, POSITION), reference)
         world_velocity, cross_track_error, tangent = line_of_sight(p, reference, scales)
@@ -199,7 +206,9 @@ def _control(
             east, north, _ = to_world(q, v)
             world_velocity = (east, north, world_velocity[2])  # it goes where the water takes it
         else:
-            world_velocity, cross_track_error = translation.give_way(world_velocity, cross_track_error, current, tilt)
+            world_velocity, cross_track_error = translation.give_way(
+                world_velocity, cross_track_error, current, tilt, holding
+            )
         v_d = to_body(q, world_velocity)
 
         # The translation loop.
@@ -237,10 +246,11 @@ def _control(
         torque = inverse_dynamics.torque_to_command(torque, vec_at(estimate, TORQUE_GAIN), max_torque)
         if reference[DEPTH_ONLY]:
             force, torque = surfacing.wrench(force, torque, reference, q, w, estimate[DRAG_FACTOR], model, time_scale)
-        if reference[DEPTH_ONLY] and not reference[LIFT_ONLY]:
-            force = add(force, stuck_thrust.counter_force(capabilities[i], _STUCK_THRUST, disturbance_torque))
-        set_vec(wrenches[i], TRANSLATION, force)
-        set_vec(wrenches[i], ROTATION, torque)
+        if reference[DEPTH_ONLY] and not capabilities[i][_HAS_EVERY_AXIS]:
+            tilting = attitude.tilting_of(tilt - stuck_thruster.tolerated_heel(stuck_force, up, model[dynamics.WEIGHT]))
+            stuck_force = stuck_thruster.force_to_cancel_when_heeled(stuck_force, up)
+        set_vec(wrenches[i], TRANSLATION, sub(force, stuck_force))
+        set_vec(wrenches[i], ROTATION, sub(torque, stuck_torque))
 
         for at, linear, angular in (
             (_PROPORTIONAL, linear_p, angular_p),
@@ -250,5 +260,7 @@ def _control(
             set_vec(memory, at + TRANSLATION, linear)
             set_vec(memory, at + ROTATION, angular)
         # A vehicle that is tilting must be able to brake, so its force along the track is no longer the first to go.
-        memory[_TILTING] = tilting
-        set_vec(memory, _TRACK, scale(v_d, (1.0 - tilting) / max(norm(v_d), _TRACK_FADE_SPEED * speed_scale)))
+        memory[_TILTING], memory[_HOLDING] = tilting, holding * stuck_thruster.munk_risk(v_r, speed_scale)
+        set_vec(
+            memory, _TRACK, scale(v_d, (1.0 - max(tilting, holding)) / max(norm(v_d), _TRACK_FADE_SPEED * speed_scale))
+        )

@@ -43,9 +43,14 @@ _DRIFT_FROM, _DRIFT_TO = math.radians(15), math.radians(35)
 
 
 @jitable
-def give_way(desired_velocity: Vec, cross_track_error: Vec, current: Vec, tilt: float) -> tuple[Vec, Vec]:
-    """The first two, as far as the `tilt` allows. The track goes before the depth. All are in the world frame."""
-    level = ramp(tilt, _DRIFT_FROM, _DRIFT_TO)
+def give_way(
+    desired_velocity: Vec, cross_track_error: Vec, current: Vec, tilt: float, holding: float
+) -> tuple[Vec, Vec]:
+    """The first two, as far as the `tilt` allows, and `holding` a stuck thruster. The track goes before the depth.
+
+    All the vectors are in the world frame.
+    """
+    level = max(ramp(tilt, _DRIFT_FROM, _DRIFT_TO), holding)
     vertical = level * level
     east, north, up = sub(current, desired_velocity)
     error_east, error_north, error_up = cross_track_error

@@ -74,9 +74,9 @@ def test_a_steady_pull_at_the_stern_is_met_level(pull):
     flight.world.pull_point[:] = (-0.23, 0.0, 0.1)
     states = flight.fly(Leg(HOME, (30.0, 0.0, -20.0), 0.9), 20, take_up_the_slack)
     # Straight up, that pull takes 95% of the stern thrusters' reverse thrust.
-    peak, settled, depth_error = (45, 12, 0.6) if pull[2] == 52 else (30, 10, 0.2)
+    peak, settled = (45, 12) if pull[2] == 52 else (30, 5)
     assert tilt_deg(states).max() < peak
-    assert tilt_deg(states[-100:].mean(0)).max() < settled and np.abs(states[-100:, :, 2] + 20).max() < depth_error
+    assert tilt_deg(states[-100:].mean(0)).max() < settled and np.abs(states[-100:, :, 2] + 20).max() < 0.2
 
 
 def test_it_learns_the_delay_the_drag_and_the_current_from_a_box():

@@ -35,9 +35,8 @@ def test_bad_gains_are_put_back_within_seconds_and_the_mission_goes_on(composed,
     assert rig.outcome(result).error_code == Result.NONE and rig.supervision.fallbacks == 0 and tilt_deg(rig) < 10
 
 
-@pytest.mark.parametrize(("vehicle", "delay"), [("bluerov2-heavy", 0.1), ("rexrov2", 0.0)])
+@pytest.mark.parametrize(("vehicle", "delay"), [("bluerov2-heavy", 0.0), ("bluerov2-heavy", 0.1), ("rexrov2", 0.0)])
 def test_gains_that_only_make_the_heading_wobble_are_put_back_too(composed, vehicle, delay):
-    """With no delay the BlueROV2 only rings in bursts under these gains, which is at the edge of what counts."""
     rig = composed("pid", vehicle, start=[0, 0, -5], delay=delay)
     result = rig.send((100, 0, -5))
     rig.wait(2)

@@ -29,6 +29,11 @@ _ALONG_TRACK_PRIORITY = 0.45  # in place of 1 when thrust runs short, so that sp
 _WHEN_LEVEL = np.array([1.0, 1.0, 1.0, 0.3, 0.3, 0.1])
 _WHEN_TILTING = np.array([1.0, 1.0, 1.0, 4.0, 4.0, 0.1])
 
+# Factors on the priorities while a thruster that is stuck would tip the vehicle over. To hold it takes nearly all that
+# the others have, so the depth is given up. The horizontal thrusters must not lend torque: the speed that they would
+# build up gives a Munk moment of the other sign, and several times the size.
+_WHEN_HOLDING = np.array([4.0, 4.0, 0.2, 1.0, 1.0, 1.0])
+
 _HEAVE, _PITCH = 2, 4
 _LEVER_ARM = 0.25  # of the hull's length; a torque is divided by it, to be comparable with a force
 _RANK_TOLERANCE = 0.02  # N of wrench for each N of thrust; a direction that is weaker than this is not controllable
@@ -77,11 +82,14 @@ class Allocator:
         """The pitch torque (N m, bow down) that a level vehicle must accept with each newton of upward force."""
         return float(self._projection[_HEAVE, _PITCH])
 
-    def allocate(self, wrench: Array, track: Array | None = None, tilting: Array | float = 0.0) -> Array:
+    def allocate(
+        self, wrench: Array, track: Array | None = None, tilting: Array | float = 0.0, holding: Array | None = None
+    ) -> Array:
         """The thrust (N) for each row of `wrench` (N and N m).
 
         `track` is each vehicle's direction of travel in the body frame: a unit vector, or shorter as it comes to rest.
         `tilting` is a column that goes from 0 for a vehicle that is level to 1 for one that must be righted first.
+        `holding` is a column that goes from 0 to 1 for a vehicle that a stuck thruster drives up or down, and tips.
         """
         if self._is_underactuated:
             when_level = wrench @ self._projection
@@ -90,6 +98,10 @@ class Allocator:
         saturated = ((thrust > self._upper) | (thrust < self._lower)).any(1)
         if saturated.any():
             hessian, linear_term = self._objective(wrench[saturated], None if track is None else track[saturated])
+            if holding is not None and holding.any():
+                extra_weights = holding[saturated] * (_WHEN_HOLDING**2 - 1) * self._squared_weights
+                hessian = hessian + (self.matrix.T * extra_weights[:, None]) @ self.matrix
+                linear_term = linear_term + (extra_weights * wrench[saturated]) @ self.matrix
             thrust[saturated] = _solve_bounded(hessian, linear_term, self._lower, self._upper, thrust[saturated])
         return thrust
 

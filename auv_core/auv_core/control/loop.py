@@ -11,7 +11,7 @@ from auv_core.estimation.estimators import EstimatorKind, Unfiltered, make_estim
 from auv_core.estimation.state_filter import StateFilter
 from auv_core.estimation.water_filter import WaterFilter
 from auv_core.faults import Fault
-from auv_core.guidance.reference import LIFT_ONLY
+from auv_core.guidance.reference import DEPTH_ONLY, LIFT_ONLY
 from auv_core.guidance.speed_governor import USUAL_TILT, SpeedGovernor
 from auv_core.safety.thrusters.detector import ThrusterFaultDetector
 from auv_core.vehicle.base import VehicleBase
@@ -201,6 +201,7 @@ class ControlLoop:
     def _decide(self, reference: Array, applied: Array) -> None:
         if self.protection:
             self.protection.detector.afloat = reference[:, LIFT_ONLY] > 0
+            self.protection.filter.stuck.drifting = reference[:, DEPTH_ONLY] > 0
             reference = self.protection.governor.govern(reference, self.protection.filter.output, self._since_decision)
         thrust = self._law.act(self.law_input, reference, applied, self._since_decision)
         # An infinite output is a fault, which clipping would pass off as full thrust.
@@ -228,7 +229,7 @@ class ControlLoop:
     def _tell_of_failures(self) -> None:
         if not self.protection:
             return
-        self.protection.filter.working = ~self.suspects
+        self.protection.filter.distrust(self.protection.detector.distrusted)
         unavailable = self.protection.detector.unavailable
         if self._fault_tolerant_law and (unavailable != self._unavailable).any():
             self._fault_tolerant_law.avoid(unavailable)

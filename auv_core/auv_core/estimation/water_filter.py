@@ -6,9 +6,9 @@ It has the equations of `state_filter`, with these changes:
     u(t - delay)                    takes the place of u, and its torque is scaled by the gains g
     k D                             takes the place of the drag on the translations, where k is under 1
 
-`current` estimates c and k, `thrust_response` the delay and g, and `agility` sets the process noise. The filter's
-output is the state at the time when a command sent now will act: it predicts over the delay, with the commands that are
-still on their way.
+`current` estimates c and k, `thrust_response` the delay and g, `stuck_thrust` adds to u, and `agility` sets the process
+noise. The filter's output is the state at the time when a command sent now will act: it predicts over the delay, with
+the commands that are still on their way.
 T is the vehicle's time scale.
 """
 
@@ -23,6 +23,7 @@ from auv_core.estimation.current import CurrentEstimator
 from auv_core.estimation.delay_line import DelayLine, mix
 from auv_core.estimation.pose_difference import PoseDifference
 from auv_core.estimation.state_filter import JUMP_OFFSET, MAX_GAP, WORLD_DISTURBANCE, StateFilter
+from auv_core.estimation.stuck_thrust import StuckThrust
 from auv_core.estimation.thrust_response import ThrustResponse
 from auv_core.frames import ZERO, Vec, add, cross, quat_at, scale, set_quat, set_vec, sub, to_body, to_world, vec_at
 from auv_core.kernel import Row, Rows, jitable, kernel
@@ -36,6 +37,7 @@ from auv_core.state import (
     LINEAR_DISTURBANCE,
     POSITION,
     RATE,
+    STUCK_WRENCH,
     TORQUE_GAIN,
     VELOCITY,
     WATER_ESTIMATE_SIZE,
@@ -74,7 +76,7 @@ class WaterFilter(StateFilter):
         self.response = ThrustResponse(vehicle, count)
         self.water = CurrentEstimator(vehicle, count)
         self.acting_thrust = np.zeros((count, vehicle.thrusters))  # N; the commands, after the delay and the lag
-        self.working = np.ones((count, vehicle.thrusters), dtype=bool)  # the others are taken to give no thrust
+        self.stuck = StuckThrust(vehicle, count)
         self._command = np.zeros((count, vehicle.thrusters))
         self._period = vehicle.odometry_period  # s between measurements, smoothed
         self._delay_line = DelayLine(vehicle, count)
@@ -98,6 +100,7 @@ class WaterFilter(StateFilter):
     def restart(self, rows: Mask, measured: Array) -> None:
         self.forget(rows)
         self._delay_line.restart(rows)
+        self.stuck.thrust[rows] = 0.0
         self.pose_difference.restart(rows)
         self._run(np.where(rows[:, None], measured, np.nan), 0.0)
 
@@ -109,6 +112,11 @@ class WaterFilter(StateFilter):
         self._adopt_water()
         self._adopt_response()
 
+    def distrust(self, thrusters: Mask) -> None:
+        """From now on, the thrust of these is estimated, and their commands are not counted."""
+        self.stuck.thrust += self.acting_thrust * (thrusters & ~self.stuck.off)  # the disturbance holds the difference
+        self.stuck.off = thrusters
+
     def update(self, measured: Array, thrust: Array, dt: Array) -> Array:
         """As `StateFilter.update`, but it returns `output`."""
         step = float(dt[0])
@@ -116,7 +124,7 @@ class WaterFilter(StateFilter):
             self._command = thrust
             self._period += _PERIOD_SMOOTHING * (step - self._period)
             taps = self._delay_line.advance(thrust, step)
-            self.acting_thrust = mix(self.response.weights, taps) * self.working
+            self.acting_thrust = mix(self.response.weights, taps) * ~self.stuck.off
             self._unlearnt = (measured, taps, step)
         else:
             every_row = np.ones(len(dt), dtype=bool)
@@ -138,6 +146,9 @@ class WaterFilter(StateFilter):
         is_late = np.isnan(measured[:, RATE])  # a difference lags by half a step
         self.response.update(twist, self._evidence[:, _UNPOWERED:_LOAD], taps, dt, is_late, probing)
         self._adopt_response()
+        if self.stuck.off.any() or self.stuck.thrust.any():
+            disturbance = self.estimate[:, ANGULAR_DISTURBANCE:ESTIMATE_SIZE]
+            disturbance -= self.stuck.update(disturbance, self.response.gains, dt)
         self._agility.add_innovation(self.response.unexplained_velocity, dt)
         self._loaded_noise[:, 2:] = self._agility.noise_factor * self._translation_noise[2:]
 
@@ -163,15 +174,16 @@ class WaterFilter(StateFilter):
         hold = self._period / 2
         self.output[:, DELAY] = self.response.delay + self._delay_line.lag + hold
         impulse = self._delay_line.pending_impulse(self.response.weights) + hold * self._command
-        pending = impulse * self.working / self.output[:, DELAY, None]
+        pending = impulse * ~self.stuck.off / self.output[:, DELAY, None]
+        self.output[:, STUCK_WRENCH:] = self.stuck.thrust @ self._vehicle.allocation.T
         _update(
             self.output,
             self.estimate,
             self._memory,
             self._evidence,
             measured,
-            self.acting_thrust,
-            pending,
+            self.acting_thrust + self.stuck.thrust,
+            pending + self.stuck.thrust,
             dt,
             self._models,
             self._allocation_columns,

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from auv_core.arrays import Array
+from auv_core.arrays import Array, Mask
 from auv_core.errors import InputError
 from auv_core.topics import thruster_topic
 from auv_core.vehicle.base import Actuator, DerivedOutput, VehicleBase
@@ -16,6 +16,7 @@ from auv_core.vehicle.wiring import Connection, Wiring, straight_wiring
 
 GRAVITY = 9.81  # m/s^2
 AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
+_MAX_SPARE_LEVERAGE = 0.95  # at 1, no mix of the other thrusters does what one does
 
 # Of the time that full thrust would need to reach the top speed without drag. By then a vehicle is at about half of it.
 _RESPONSE_FRACTION = 0.6
@@ -108,6 +109,11 @@ class Vehicle(VehicleBase):
     def authority(self) -> Array:
         """On each axis, the force or torque of all thrusters together, whatever else they cause."""
         return np.asarray(np.abs(self.allocation) @ (self.max_thrust + self.max_reverse) / 2)
+
+    @cached_property
+    def spare_thrusters(self) -> Mask:
+        """Those that the others can stand in for: each has a part in the null space of the allocation matrix."""
+        return np.asarray(np.diag(np.linalg.pinv(self.allocation) @ self.allocation) < _MAX_SPARE_LEVERAGE)
 
     # The body
 

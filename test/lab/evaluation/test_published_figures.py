@@ -30,7 +30,7 @@ def test_the_papers_pid_gives_the_papers_figures(rexrov):
 
 def test_our_pid_at_one_metre_a_second(rexrov):
     metrics = measured(rexrov, "pid", speed=1.0)
-    assert metrics["success_rate"] >= 0.999 and metrics["mean_steps"] <= 190
+    assert metrics["success_rate"] >= 0.999 and metrics["mean_steps"] <= 185
     assert metrics["mean_deviation"] <= 0.25 and metrics["mean_energy"] <= 25
 
 

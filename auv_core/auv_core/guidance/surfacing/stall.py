@@ -9,6 +9,7 @@ _WAIT = 3.0  # T, and at least the next: time to stop a descent and begin to ris
 _LEAST_WAIT = 3.0  # s
 _LEAST_RISE = 0.25  # of what the speed asked for would have covered in that time
 _SINKING = 0.5  # m; a vehicle that loses more height than this is not bobbing at the surface
+_SMOOTHING = 0.4  # s; or hard bobbing would pass for rising, and the push that feeds it would go on
 
 
 def is_near_surface(vehicle: VehicleBase, z: float, surface_z: float) -> bool:
@@ -25,6 +26,7 @@ class StallDetector:
 
     def __init__(self, vehicle: VehicleBase) -> None:
         self._wait = stall_time(vehicle)
+        self._mean_z = 0.0
         self.reset()
 
     def reset(self) -> None:
@@ -33,8 +35,11 @@ class StallDetector:
 
     def update(self, z: float, speed: float, dt: float) -> bool:
         """Whether a vehicle that is asked to rise at `speed` has stalled."""
-        if self._mark is None or not -_SINKING < z - self._mark < _LEAST_RISE * speed * self._wait:
-            self._mark = z
+        if self._mark is None or abs(z - self._mean_z) > _SINKING:  # more than bobbing
+            self._mean_z = z
+        self._mean_z += (z - self._mean_z) * dt / (_SMOOTHING + dt)
+        if self._mark is None or not -_SINKING < self._mean_z - self._mark < _LEAST_RISE * speed * self._wait:
+            self._mark = self._mean_z
             self.still_for = 0.0
         else:
             self.still_for += dt

@@ -12,7 +12,7 @@ from auv_core.guidance.reference import Leg
 from auv_core.safety.flight.motion import Motion
 from auv_core.vehicle.base import VehicleBase
 
-_LEAST_RATE = 0.2  # rad/T at the peak of a swing; 2 degrees either way at a period of T, as a loop that rings has
+_LEAST_RATE = 0.13  # rad/T at the peak of a swing; over a degree either way at a period of T, and above a sound loop's
 _MEMORY = 20.0  # T; long, so that a thruster's test or a jump of the current adds little
 _MAX_SWINGS = 16.0  # within that; turns and waves come too seldom to reach it, as it needs a period under 2.5 T
 _AXES = ("roll", "pitch", "yaw")

@@ -50,6 +50,13 @@ class ThrusterFaultDetector:
         unavailable[self._rows, self.probe.thruster] |= self.probe.alone
         return unavailable
 
+    @property
+    def distrusted(self) -> Mask:
+        """Those whose thrust is taken not to follow their command: the failed ones, and one that has caused a jolt."""
+        distrusted = self.failed
+        distrusted[self._rows, self.probe.thruster] |= self.probe.distrusted
+        return distrusted
+
     def idle(self) -> None:
         """Drop any test and the suspicions, as another controller's commands go out."""
         every_row = np.ones(len(self._rows), dtype=bool)
@@ -82,8 +89,8 @@ class ThrusterFaultDetector:
         if self._since_review >= _REVIEW_PERIOD:
             scheduler.review(self.faults, ~self.afloat, self._since_review)
             if self.failed.any():
-                cancelled = scheduler.signs.is_being_cancelled(self._filter.acting_thrust, self._since_review)
-                self.faults[self.failed & cancelled] = Fault.THRUSTER_STUCK
+                still_runs = scheduler.signs.still_runs(self._filter.stuck.thrust, self._since_review)
+                self.faults[self.failed & still_runs] = Fault.THRUSTER_STUCK
             self._since_review = 0.0
 
     def _advance_tests(self, z: Array, dt: float) -> Array:
@@ -100,7 +107,7 @@ class ThrusterFaultDetector:
             scheduler.urgency.note_tested(tested)
             if verdicts[row] == Verdict.WORKS:
                 self.faults[tested] = Fault.NONE
-                scheduler.urgency.give_credit(tested, scheduler.suspicion.log_ratio)
+                scheduler.urgency.note_pass(tested, scheduler.suspicion.log_ratio)
             elif verdicts[row] != Verdict.UNCLEAR and self.faults[tested] == Fault.NONE:
                 is_reversed = verdicts[row] == Verdict.REVERSED
                 self.faults[tested] = Fault.THRUSTER_REVERSED if is_reversed else Fault.THRUSTER_DEAD

@@ -37,10 +37,12 @@ _GENTLE = 0.75  # of the amplitude, while it rides on the law's command
 # The length of a test, in cycles. It is judged after every half cycle.
 _FIRST_LOOK = 1.5  # a strong response passes this soon
 _MIN_CYCLES, _MAX_CYCLES = 2.5, 8.0  # before it is named, and before the test is given up
+_UNDER_WAY = 0.4  # by when a thruster that had stuck before the test would have jolted the vehicle
 _SETTLING = 1.0  # that are not looked at after a jolt, which would swamp the wave
 
 # Log odds.
 _TO_PASS = 3.0
+_TO_PASS_ALONE = 4.5  # more, as one that is driven alone is already likely to have failed
 _TO_DRIVE_ALONE = 1.5  # against a thruster that works
 _TO_NAME = 5.5
 
@@ -70,6 +72,8 @@ class ThrusterProbe:
         """`signatures` has each thruster's acceleration for one newton, in V/s and rad/(T s)."""
         self.active = np.zeros(count, dtype=bool)
         self.alone = np.zeros(count, dtype=bool)  # the wave is the thruster's whole command
+        self.distrusted = np.zeros(count, dtype=bool)  # it has thrown the vehicle over
+        self.strict = np.zeros(count, dtype=bool)  # a wrong pass would throw the vehicle over, so it takes more
         self.thruster = np.zeros(count, dtype=int)
         self._vehicle = vehicle
         self._signatures = signatures
@@ -84,16 +88,27 @@ class ThrusterProbe:
         self.active |= rows
         self.thruster[rows] = thrusters[rows]
         self.alone[rows] = alone[rows]
+        self.distrusted[rows] = self.strict[rows] = False
         self._cycles[rows] = 0.0
         for row in np.flatnonzero(rows):
             self._samples[row].clear()
 
-    def let_settle(self, rows: Mask) -> None:
-        """Leave out the first part of those tests, which have just been started."""
+    def start_distrusted(self, rows: Mask, thrusters: Array) -> None:
+        """As `start`, with each driven alone, and the first part of the test left out."""
+        self.start(rows, thrusters, alone=rows)
+        self.distrusted |= rows
         self._cycles[rows] = -_SETTLING
 
+    @property
+    def is_well_under_way(self) -> Mask:
+        return self.active & (self._cycles > _UNDER_WAY)
+
+    @property
+    def has_had_first_look(self) -> Mask:
+        return self.active & (self._cycles >= _FIRST_LOOK)
+
     def stop(self, rows: Mask) -> None:
-        self.active[rows] = self.alone[rows] = False
+        self.active[rows] = self.alone[rows] = self.distrusted[rows] = False
 
     def excite(self, thrust: Array, limit: float) -> tuple[Array, Array]:
         """`thrust` with the wave added, and the wave itself, within the fraction `limit` of each thruster's range."""
@@ -135,12 +150,15 @@ class ThrusterProbe:
         if len(self._samples[row]) >= LEAST_SAMPLES:
             gain, error, disagreement = self._gain(row, differenced, dt)
             works = weigh(gain, error).works
-            if works > _TO_PASS:
+            if works > (_TO_PASS_ALONE if self.alone[row] else _TO_PASS) and not self.strict[row]:
                 return Verdict.WORKS
             self.alone[row] |= works < -_TO_DRIVE_ALONE
             # The wave of a thruster that works spills over into other axes, and can cancel out in g. So to name one,
             # the error is raised as far as the axes disagree.
             odds = weigh(gain, error * max(disagreement, 1.0))
+            # The same goes for a strict pass.
+            if self._cycles[row] >= _MIN_CYCLES and odds.works > _TO_PASS:
+                return Verdict.WORKS
             if self._cycles[row] >= _MIN_CYCLES and odds.no_response > _TO_NAME:
                 return Verdict.NO_RESPONSE
             if self._cycles[row] >= _MIN_CYCLES and odds.reversed > _TO_NAME:

@@ -33,7 +33,6 @@ _OVERTAKE = 6.0  # the lead at which another thruster takes the place of one tha
 _TILTED = math.radians(20)  # well above what a test causes by itself
 _LEANING = math.radians(12)  # from here on, the law does without a spare thruster whose failure would tilt the vehicle
 _HOLDING_UP = 0.5  # of its limit; a spare thruster that gives this in a tilt is left at its work
-_MAX_LEVERAGE = 0.95  # of a spare thruster; at 1, no mix of the others does what it does
 
 
 class ProbeScheduler:
@@ -44,8 +43,7 @@ class ProbeScheduler:
         self._vehicle, self._filter, self._probe = vehicle, water_filter, probe
         self._rows = np.arange(count)
         self._units = twist_units(vehicle)
-        # A spare thruster has a part in the null space of the allocation matrix: the others can stand in for it.
-        self._is_spare = np.diag(np.linalg.pinv(vehicle.allocation) @ vehicle.allocation) < _MAX_LEVERAGE
+        self._is_spare = vehicle.spare_thrusters
         self._can_tilt = np.linalg.norm(signatures[:, 3:5], axis=1) > np.abs(signatures[:, 5])
         directions = signatures / np.linalg.norm(signatures, axis=1, keepdims=True)
         self._are_alike = np.abs(directions @ directions.T) > _ALIKE
@@ -54,19 +52,18 @@ class ProbeScheduler:
         self.signs = SteadySigns(vehicle, signatures, self._is_spare, count)
         self.urgency = Urgency(signatures, vehicle.time_scale, count)
         # Why each vehicle's latest test began.
-        self._for_a_jolt = np.zeros(count, dtype=bool)
         self._for_a_steady_push = np.zeros(count, dtype=bool)
+        self._by_overtaking = np.zeros(count, dtype=bool)
 
     def answer_jolts(self, culprits: Mask, may_start: Mask) -> None:
         """A spare thruster that is throwing the vehicle over is taken from the law at once, and then tested."""
-        self._for_a_jolt &= self._probe.active
         culprits = culprits & self._is_spare
+        # The law is not using one that is driven alone. A jolt that looks like it is its wave, or is its twin's.
+        culprits[self._rows, self._probe.thruster] &= ~(self._probe.alone & self._probe.is_well_under_way)
         if not culprits.any():
             return
-        starting = may_start & culprits.any(1) & (self._tilts() > _TILTED) & ~self._for_a_jolt
-        self._probe.start(starting, culprits.argmax(1), alone=starting)
-        self._probe.let_settle(starting)
-        self._for_a_jolt |= starting
+        starting = may_start & culprits.any(1) & (self._tilts() > _TILTED) & ~self._probe.distrusted
+        self._probe.start_distrusted(starting, culprits.argmax(1))
 
     def review(self, faults: Array, may_start: Mask, step: float) -> None:
         """Look over the tests and the suspicions, `step` time scales after the last look."""
@@ -95,7 +92,10 @@ class ProbeScheduler:
             alone = failed[chosen] | self._stands_out(urgency, spare[chosen] | self.suspicion.looks_reversed[chosen])
             starting &= alone | spare[chosen] | ~(is_tilted & self._can_tilt[thrusters])
             self._for_a_steady_push[starting] = looks_stuck[chosen][starting]
+            self._by_overtaking[starting] = self._probe.active[starting]
             self._probe.start(starting, thrusters, alone)
+            self._probe.strict |= starting & (faults[chosen] == Fault.THRUSTER_STUCK)
+            self._probe.distrusted |= starting & alone & is_tilted & looks_stuck[chosen] & spare[chosen]
 
     def _keep_upright(self, failed: Mask, spare: Mask, tilts: Array) -> None:
         """Change or break off the tests of the vehicles that are tilting."""
@@ -116,9 +116,12 @@ class ProbeScheduler:
         probe, ratio = self._probe, self.suspicion.log_ratio
         lead = ratio[self._rows, thrusters] - np.maximum(ratio[self._rows, probe.thruster], 0.0)
         # After a jolt, or against a steady push, the ratios only show the others at work against it.
-        ratios_can_tell = ~self._for_a_jolt & ~self._for_a_steady_push
+        ratios_can_tell = ~probe.distrusted & ~self._for_a_steady_push
+        # One that works has mostly passed its first look. Its wave casts suspicion on its twin, so the two could also
+        # overtake each other for ever.
+        may_be_wrong = probe.alone & ~probe.has_had_first_look & ~self._by_overtaking
         return np.asarray(
-            probe.alone & (lead > _OVERTAKE) & self._are_alike[probe.thruster, thrusters] & ratios_can_tell
+            may_be_wrong & (lead > _OVERTAKE) & self._are_alike[probe.thruster, thrusters] & ratios_can_tell
         )
 
     @staticmethod

@@ -9,8 +9,7 @@ _LEAST_THRUST = 0.4  # of its limit; a weaker push cannot be told from the water
 _LEAST_PUSH_IF_NEEDED = 0.7  # the same, to suspect a thruster that is not spare, whose test costs more
 _ALIGNMENT = 0.9  # the cosine between a wrench and the thruster's own
 _AGREEMENT = 0.1  # the least of the torque's push that the force must show; the current takes up the rest
-_SMOOTHING = 3.0  # T
-_LEVER_ARM = 0.15  # of the hull's length; a torque is divided by it. It is short, as drag can give any force
+_SMOOTHING = 6.0  # T; longer than the Munk moment of a manoeuvre lasts
 # A thruster that gives nothing leaves a torque wanting. These are looser, as they only make a test more urgent.
 _WANTING_ALIGNMENT = 0.8
 _LEAST_WORK = 0.2  # of its limit
@@ -25,9 +24,7 @@ class SteadySigns:
         self._vehicle = vehicle
         self._halves = signatures.reshape(-1, 2, 3)  # the linear and the angular
         self._least_push = np.where(is_spare, _LEAST_THRUST, _LEAST_PUSH_IF_NEEDED) * vehicle.max_thrust
-        lever_arms = np.repeat([1.0, _LEVER_ARM * vehicle.length_scale], 3)
-        self._columns = vehicle.allocation.T / lever_arms
-        self._lasting_wrench = np.zeros((count, 6))  # of the thrusters that work, low-passed
+        self._lasting_thrust = np.zeros((count, vehicle.thrusters))  # N, of those that are off, low-passed
 
     def looks_stuck(self, disturbance: Array) -> Mask:
         """Before a test: whether a push beyond its command would give both halves of the disturbance."""
@@ -48,12 +45,9 @@ class SteadySigns:
         return np.asarray(aligned & (np.abs(work) > _LEAST_WORK) & (-by_torque * thrust > _LEAST_WANTING * thrust**2))
 
     def restart(self, row: int) -> None:
-        self._lasting_wrench[row] = 0.0
+        self._lasting_thrust[row] = 0.0
 
-    def is_being_cancelled(self, thrust: Array, step: float) -> Mask:
-        """Once it is off: whether the others, giving `thrust` for `step` T, keep cancelling its wrench."""
-        self._lasting_wrench += min(1.0, step / _SMOOTHING) * (thrust @ self._columns - self._lasting_wrench)
-        size = np.linalg.norm(self._columns, axis=1)
-        along = np.abs(self._lasting_wrench @ self._columns.T) / size
-        aligned = along > _ALIGNMENT * np.linalg.norm(self._lasting_wrench, axis=1, keepdims=True)
-        return np.asarray(aligned & (along / size > _LEAST_THRUST * self._vehicle.max_reverse))
+    def still_runs(self, stuck_thrust: Array, step: float) -> Mask:
+        """Once it is off: whether its estimated thrust, which has been `stuck_thrust` for `step` T, lasts."""
+        self._lasting_thrust += min(1.0, step / _SMOOTHING) * (stuck_thrust - self._lasting_thrust)
+        return np.abs(self._vehicle.fraction(self._lasting_thrust)) > _LEAST_THRUST

@@ -74,7 +74,7 @@ def test_it_comes_up_upright_and_floats_on_less_than_it_needs_to_hover(names, su
 
 def test_a_long_delay_does_not_pump_the_bobbing_of_a_floating_vehicle(bluerov):
     body = {"added_mass": 0.6, "thrust": 1.1, "delay": 0.2, "navigation": 0.5}
-    flight = flight_of(bluerov, load_vehicle(LIGHT), 12, too_deep=-0.3, start=(0.0, 0.0, -1.0), **body)
+    flight = flight_of(bluerov, load_vehicle(LIGHT), 60, too_deep=-0.3, start=(0.0, 0.0, -1.0), **body)
     flight.fly(18, SURFACING)
     assert flight.fly(10, SURFACING)[1].mean(0).max() < 10
 

@@ -108,6 +108,42 @@ def test_a_stuck_thruster_is_named_and_the_vehicle_can_come_up(vehicle, level):
     assert tilt_deg(states[-60:]).max() < (60 if abs(level) == 1 else 25)
 
 
+def rise(flight, vehicle, seconds):
+    return flight.fly(Leg((0.0, 0.0, -90.0), (0.0, 0.0, 0.0), vehicle.cruise_speed, depth_only=True), seconds)
+
+
+@pytest.mark.parametrize("level", [-1.0, 1.0])
+def test_a_vertical_thruster_stuck_at_full_does_not_tumble_a_hull_with_little_drag(level):
+    world = world_of(load_vehicle("bluerov2-heavy-light"), 4, **noise_of(BLUEROV, 0.5), current_speed=0, delay=0.1)
+    flight, failed = Flight(BLUEROV, find_controller("pid", BLUEROV)(4), world), np.eye(8, dtype=bool)[4:]
+    level_leg = Leg((0.0, 0.0, -20.0), (400.0, 0.0, -20.0), BLUEROV.cruise_speed)
+    flight.fly(level_leg, 5)
+    world.actuators.stuck[failed] = level
+    struggle = flight.fly(level_leg, 10)
+    np.testing.assert_array_equal(flight.loop.protection.detector.faults, Fault.THRUSTER_STUCK * failed)
+    assert tilt_deg(struggle).max() < 90 and struggle[..., 2].min() > -21
+    ascent = rise(flight, BLUEROV, 20)  # long enough for the thruster to be tested again
+    assert tilt_deg(ascent).max() < 60 and (ascent[-1, :, 2] > ascent[0, :, 2] + 4).all()
+
+
+@pytest.mark.parametrize("vehicle", [REXROV, HOVER_AUV], ids=["rexrov", "hover"])
+@pytest.mark.parametrize("level", [-1.0, 1.0])
+def test_with_no_thruster_to_spare_it_still_comes_up_against_a_stuck_one(vehicle, level):
+    flight = new_flight(vehicle)
+    flight.world.actuators.stuck[np.eye(vehicle.thrusters, dtype=bool)] = level
+    flight.fly(Leg((0.0, 0.0, -20.0), (400.0, 0.0, -20.0), vehicle.cruise_speed), 10)
+    ascent = rise(flight, vehicle, 20)
+    assert tilt_deg(ascent).max() < 90 and (ascent[-1, :, 2] > ascent[len(ascent) // 2, :, 2] + 1).all()
+
+
+def test_a_tether_does_not_keep_the_thrusters_under_test():
+    flight, testing = new_flight(BLUEROV, count=4, delay=0.05, **noise_of(BLUEROV)), []
+    flight.world.pull_point[:], flight.world.pull[:] = (-0.23, 0.0, 0.1), (0.0, 52.0, 0.0)
+    leg = Leg((0.0, 0.0, -20.0), (60.0, 0.0, -20.0), 0.9)
+    flight.fly(leg, 40, lambda: testing.append(flight.loop.protection.detector.probe.active.copy()))
+    assert np.mean(testing, axis=0).max() < 0.5 and not flight.loop.suspects.any()
+
+
 @pytest.mark.parametrize(("vehicle", "law"), FLOWN, ids=IDS)
 def test_currents_that_jump_and_a_wrong_model_accuse_no_thruster(vehicle, law):
     conditions = {"current_speed": (0, 0.5 * vehicle.speed_scale), "current_azimuth": (-3.14, 3.14)}
