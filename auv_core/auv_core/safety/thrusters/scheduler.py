@@ -58,7 +58,7 @@ class ProbeScheduler:
     def answer_jolts(self, culprits: Mask, may_start: Mask) -> None:
         """A spare thruster that is throwing the vehicle over is taken from the law at once, and then tested."""
         culprits = culprits & self._is_spare
-        # The law is not using one that is driven alone. A jolt that looks like it is its wave, or is its twin's.
+        # The law is not using one that is driven alone, so a jolt that seems to come from it comes from its twin.
         culprits[self._rows, self._probe.thruster] &= ~(self._probe.alone & self._probe.is_well_under_way)
         if not culprits.any():
             return
@@ -86,7 +86,8 @@ class ProbeScheduler:
         chosen = (self._rows, thrusters)
         starting = may_start & (urgency[chosen] >= THRESHOLD) & (~self._probe.active | self._is_overtaken(thrusters))
         # A vehicle that is holding a stuck thruster, or is tilted with one gone, needs all of the rest.
-        needs_the_rest = (faults == Fault.THRUSTER_STUCK).any(1) | (failed.any(1) & is_tilted)
+        is_holding = ((faults == Fault.THRUSTER_STUCK) | (failed & self._filter.stuck.is_certain)).any(1)
+        needs_the_rest = is_holding | (failed.any(1) & is_tilted)
         starting &= failed[chosen] | ~needs_the_rest
         if starting.any():
             alone = failed[chosen] | self._stands_out(urgency, spare[chosen] | self.suspicion.looks_reversed[chosen])
