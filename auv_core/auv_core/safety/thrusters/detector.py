@@ -87,7 +87,7 @@ class ThrusterFaultDetector:
 
         self._since_review += step
         if self._since_review >= _REVIEW_PERIOD:
-            scheduler.review(self.faults, ~self.afloat, self._since_review)
+            scheduler.review(self.faults, ~self.afloat, self._jolts.resemblance, self._since_review)
             if self.failed.any():
                 still_runs = scheduler.signs.still_runs(self._filter.stuck.thrust, self._since_review)
                 self.faults[self.failed & still_runs] = Fault.THRUSTER_STUCK

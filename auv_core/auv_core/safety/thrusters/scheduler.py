@@ -32,6 +32,7 @@ _OVERTAKE = 6.0  # the lead at which another thruster takes the place of one tha
 
 _TILTED = math.radians(20)  # well above what a test causes by itself
 _LEANING = math.radians(12)  # from here on, the law does without a spare thruster whose failure would tilt the vehicle
+_LIKELIER = 1.4  # times the resemblance of the latest motion to one thruster, from which it is another's doing
 _HOLDING_UP = 0.5  # of its limit; a spare thruster that gives this in a tilt is left at its work
 
 
@@ -65,8 +66,11 @@ class ProbeScheduler:
         starting = may_start & culprits.any(1) & (self._tilts() > _TILTED) & ~self._probe.distrusted
         self._probe.start_distrusted(starting, culprits.argmax(1))
 
-    def review(self, faults: Array, may_start: Mask, step: float) -> None:
-        """Look over the tests and the suspicions, `step` time scales after the last look."""
+    def review(self, faults: Array, may_start: Mask, resemblance: Array, step: float) -> None:
+        """Look over the tests and the suspicions, `step` time scales after the last look.
+
+        `resemblance` is as `JoltTracer` has it.
+        """
         failed, tilts = faults != Fault.NONE, self._tilts()
         thrust_fraction = self._vehicle.fraction(self._filter.acting_thrust)
         self.urgency.advance(thrust_fraction, step)
@@ -74,7 +78,7 @@ class ProbeScheduler:
         is_tilted = tilts > _TILTED
         all_work = ~failed.any(1, keepdims=True)  # otherwise a lasting push is explained, and no thruster is spare
         spare = self._is_spare & all_work
-        self._keep_upright(failed, spare, tilts)
+        self._keep_upright(failed, spare, tilts, resemblance)
 
         disturbance = self._filter.estimate[:, DISTURBANCE:ESTIMATE_SIZE] / self._units
         looks_stuck = self.signs.looks_stuck(disturbance) & all_work & (self.urgency.untested | is_tilted[:, None])
@@ -98,7 +102,7 @@ class ProbeScheduler:
             self._probe.strict |= starting & (faults[chosen] == Fault.THRUSTER_STUCK)
             self._probe.distrusted |= starting & alone & is_tilted & looks_stuck[chosen] & spare[chosen]
 
-    def _keep_upright(self, failed: Mask, spare: Mask, tilts: Array) -> None:
+    def _keep_upright(self, failed: Mask, spare: Mask, tilts: Array, resemblance: Array) -> None:
         """Change or break off the tests of the vehicles that are tilting."""
         probe, is_tilted = self._probe, tilts > _TILTED
         tested = (self._rows, probe.thruster)
@@ -109,7 +113,9 @@ class ProbeScheduler:
         # If the tested one is what tilts it, the law is better off without. If that cannot be spared, and no failure is
         # likely yet, the law gets its whole range back.
         can_tilt = self._can_tilt[probe.thruster]
-        probe.alone |= probe.active & can_tilt & spare[tested] & (tilts > _LEANING)
+        # But to do without the twin of one that has failed would lose an axis.
+        twin_is_likelier = (resemblance * self._are_alike[probe.thruster]).max(1) > _LIKELIER * resemblance[tested]
+        probe.alone |= probe.active & can_tilt & spare[tested] & (tilts > _LEANING) & ~twin_is_likelier
         probe.stop(~probe.alone & can_tilt & is_tilted)
 
     def _is_overtaken(self, thrusters: NDArray[np.intp]) -> Mask:
