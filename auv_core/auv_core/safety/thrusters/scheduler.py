@@ -33,6 +33,8 @@ _OVERTAKE = 6.0  # the lead at which another thruster takes the place of one tha
 _TILTED = math.radians(20)  # well above what a test causes by itself
 _LEANING = math.radians(12)  # from here on, the law does without a spare thruster whose failure would tilt the vehicle
 _LIKELIER = 1.4  # times the resemblance of the latest motion to one thruster, from which it is another's doing
+_LOSING = math.radians(33)  # few flights with one thruster gone tilt this far
+_SPENT = 0.9  # of its limit; a thruster that is asked for this has no more to give
 _HOLDING_UP = 0.5  # of its limit; a spare thruster that gives this in a tilt is left at its work
 
 
@@ -79,6 +81,7 @@ class ProbeScheduler:
         all_work = ~failed.any(1, keepdims=True)  # otherwise a lasting push is explained, and no thruster is spare
         spare = self._is_spare & all_work
         self._keep_upright(failed, spare, tilts, resemblance)
+        self._relieve_twins(failed, tilts, thrust_fraction)
 
         disturbance = self._filter.estimate[:, DISTURBANCE:ESTIMATE_SIZE] / self._units
         looks_stuck = self.signs.looks_stuck(disturbance) & all_work & (self.urgency.untested | is_tilted[:, None])
@@ -117,6 +120,19 @@ class ProbeScheduler:
         twin_is_likelier = (resemblance * self._are_alike[probe.thruster]).max(1) > _LIKELIER * resemblance[tested]
         probe.alone |= probe.active & can_tilt & spare[tested] & (tilts > _LEANING) & ~twin_is_likelier
         probe.stop(~probe.alone & can_tilt & is_tilted)
+
+    def _relieve_twins(self, failed: Mask, tilts: Array, thrust_fraction: Array) -> None:
+        """Give the law back a thruster that is driven alone, if its twin is at its limit and not holding the vehicle.
+
+        Either the twin is the one that has failed, or the tested one gives nothing, which does no harm.
+        """
+        probe = self._probe
+        is_tested = np.arange(failed.shape[1]) == probe.thruster[:, None]
+        twin_is_spent = (self._are_alike[probe.thruster] & ~is_tested & (np.abs(thrust_fraction) > _SPENT)).any(1)
+        is_losing = twin_is_spent & (tilts > _LOSING) & self._can_tilt[probe.thruster] & self._is_spare[probe.thruster]
+        relieved = is_losing & probe.alone & ~probe.distrusted & ~failed.any(1)
+        probe.stop(relieved)
+        self.urgency.give_credit(relieved[:, None] & is_tested, self.suspicion.log_ratio)
 
     def _is_overtaken(self, thrusters: NDArray[np.intp]) -> Mask:
         """If the wrong one is being done without, the failed one is left with more work, and soon stands out."""

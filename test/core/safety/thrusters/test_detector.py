@@ -144,6 +144,19 @@ def test_a_tether_does_not_keep_the_thrusters_under_test():
     assert np.mean(testing, axis=0).max() < 0.5 and not flight.loop.suspects.any()
 
 
+def test_a_tether_beside_a_dead_thruster_neither_capsizes_it_nor_passes_for_a_stuck_one():
+    flight = new_flight(BLUEROV, count=6, delay=0.05)
+    flight.world.actuators.health[:, 6] = 0.0
+    flight.world.pull_point[:] = (-0.23, 0.0, 0.1)
+
+    def take_up_the_slack():
+        flight.world.pull[:] = np.multiply((24.0, 16.0, 7.0), min(1.0, flight.world.time[0] / 2))
+
+    states = flight.fly(Leg((0.0, 0.0, -20.0), (30.0, 10.0, -28.0), BLUEROV.cruise_speed), 20, take_up_the_slack)
+    assert tilt_deg(states).max() < 90
+    assert not (flight.loop.protection.detector.faults == Fault.THRUSTER_STUCK).any()
+
+
 @pytest.mark.parametrize(("vehicle", "law"), FLOWN, ids=IDS)
 def test_currents_that_jump_and_a_wrong_model_accuse_no_thruster(vehicle, law):
     conditions = {"current_speed": (0, 0.5 * vehicle.speed_scale), "current_azimuth": (-3.14, 3.14)}
