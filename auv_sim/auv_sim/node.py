@@ -33,6 +33,9 @@ THRUST_TIMEOUT = 0.5  # s without a command, after which a thruster stops, as ha
 _START_TIME = 1.0  # s of simulated time; ROS takes a stamp of 0 to mean that there is none
 _LOCKSTEP_TIMEOUT = 3.0  # s of wall time that lockstep waits for an answer; long, so that a busy machine loses none
 _LOCKSTEP_POLL_PERIOD = 0.01  # s of wall time between checks of that deadline
+# An odometry that is lost gets no answer to wait for. So while the stack's response to a silence is due, time runs at
+# its real rate, or a busy computer would make that response late.
+_PACED_SILENCE = 0.25  # s
 _CUTOFF_PERIOD = 0.05  # s between the cutoff's checks; it acts this much early, so that it is never late
 _TIME_ROUNDING = 1e-9  # s; keeps rounding from leaving a thruster on for one step too many
 _QUEUE_DEPTH = 10  # messages; ROS's usual depth
@@ -167,7 +170,8 @@ class SimulatorNode(BaseNode[SimulatorSettings]):
     def _time_to_wait(self) -> float:
         """How long lockstep waits for an answer to this step, in seconds of wall time."""
         if not self._answer_expected:
-            return 0.0
+            silence = self.time - self.odometry_time + _TIME_ROUNDING
+            return self.world.dt if THRUST_TIMEOUT <= silence < THRUST_TIMEOUT + _PACED_SILENCE else 0.0
         if self._stack_answers:
             return _LOCKSTEP_TIMEOUT
         return self.world.dt  # until the stack is up, time runs at its real rate

@@ -113,9 +113,10 @@ def test_a_short_gap_in_odometry_is_flown_through_and_a_long_one_ends_the_missio
     result = rig.send((15, 0, -20))
     rig.wait(4)
     rig.change("simulator", dropout=1)
-    rig.wait(0.6)
-    assert not rig.simulator.thrust.any()
-    rig.wait(gap - 0.6)
+    assert rig.wait(1, lambda: not rig.simulator.thrust.any())
+    silence = rig.simulator.time - rig.simulator.odometry_time
+    assert silence <= 0.6 + 1e-6
+    rig.wait(gap - silence)
     assert rig.commands[-1].source == "no_odometry"
     rig.change("simulator", dropout=0)
     assert rig.outcome(result).error_code == code

@@ -1,6 +1,7 @@
 import math
 import os
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -99,8 +100,15 @@ def test_the_simulated_body_changes_live(composed):
 def test_a_slow_policy_file_loads_while_the_old_policy_flies(composed, tmp_path):
     rig, path = composed(use_events_executor=False), tmp_path / "slow.onnx"
     os.mkfifo(path)
-    threading.Timer(1.5, path.write_bytes, [(SHIPPED / "rexrov2.onnx").read_bytes()]).start()
     seen = len(rig.commands)
+
+    def deliver_once_it_has_flown_on():
+        give_up_at = time.monotonic() + 8
+        while len(rig.commands) <= seen + 30 and time.monotonic() < give_up_at:
+            time.sleep(0.05)
+        path.write_bytes((SHIPPED / "rexrov2.onnx").read_bytes())
+
+    threading.Thread(target=deliver_once_it_has_flown_on).start()
     rig.change("sac_controller", policy=str(path))
     assert len(rig.commands) > seen + 30
     rig.wait(1)
