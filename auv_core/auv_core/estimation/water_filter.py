@@ -18,13 +18,13 @@ import numpy as np
 
 from auv_core.arrays import Array, Mask
 from auv_core.estimation import state_filter
+from auv_core.estimation.actuation.delay_line import DelayLine, mix
+from auv_core.estimation.actuation.stuck_thrust import StuckThrust
+from auv_core.estimation.actuation.thrust_response import ThrustResponse
 from auv_core.estimation.agility import Agility
 from auv_core.estimation.current import CurrentEstimator
-from auv_core.estimation.delay_line import DelayLine, mix
 from auv_core.estimation.pose_difference import PoseDifference
 from auv_core.estimation.state_filter import JUMP_OFFSET, MAX_GAP, WORLD_DISTURBANCE, StateFilter
-from auv_core.estimation.stuck_thrust import StuckThrust
-from auv_core.estimation.thrust_response import ThrustResponse
 from auv_core.frames import ZERO, Vec, add, cross, quat_at, scale, set_quat, set_vec, sub, to_body, to_world, vec_at
 from auv_core.kernel import Row, Rows, jitable, kernel
 from auv_core.state import (

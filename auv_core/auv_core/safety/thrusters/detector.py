@@ -8,7 +8,7 @@ T is the vehicle's time scale.
 import numpy as np
 
 from auv_core.arrays import Array, Mask
-from auv_core.estimation.thrust_response import twist_units
+from auv_core.estimation.actuation.thrust_response import twist_units
 from auv_core.estimation.water_filter import WaterFilter
 from auv_core.faults import Fault
 from auv_core.safety.thrusters.jolt import JoltTracer

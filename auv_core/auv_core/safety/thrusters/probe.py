@@ -20,7 +20,7 @@ from enum import IntEnum
 import numpy as np
 
 from auv_core.arrays import Array, Mask
-from auv_core.estimation.thrust_response import innovation_gain
+from auv_core.estimation.actuation.thrust_response import innovation_gain
 from auv_core.safety.thrusters.hypotheses import weigh
 from auv_core.safety.thrusters.lock_in import LEAST_SAMPLES, fit_wave
 from auv_core.vehicle.underwater import Vehicle

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auv_core.arrays import Array, Mask
-from auv_core.estimation.thrust_response import twist_units
+from auv_core.estimation.actuation.thrust_response import twist_units
 from auv_core.estimation.water_filter import WaterFilter
 from auv_core.faults import Fault
 from auv_core.frames import quat_at, tilt_ahead, vec_at

@@ -1,7 +1,8 @@
 """How much the recent motion looks like that of a vehicle with one failed thruster.
 
-This is a generalised likelihood ratio on the innovations of `auv_core.estimation.thrust_response`. For each thruster j,
-and for h = 1 (it works), 0 (it gives nothing) and -1 (it is reversed), least squares fits a gain g on each axis:
+This is a generalised likelihood ratio on the innovations of `auv_core.estimation.actuation.thrust_response`. For each
+thruster j, and for h = 1 (it works), 0 (it gives nothing) and -1 (it is reversed), least squares fits a gain g on each
+axis:
 
     z = g (phi - (1 - h) s_j u_j)
 

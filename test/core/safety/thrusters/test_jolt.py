@@ -1,6 +1,6 @@
 import numpy as np
 
-from auv_core.estimation.thrust_response import ThrustResponse, twist_units
+from auv_core.estimation.actuation.thrust_response import ThrustResponse, twist_units
 from auv_core.safety.thrusters.jolt import JoltTracer
 from auv_core.vehicle.loading import load_vehicle
 

@@ -15,7 +15,7 @@ import math
 import numpy as np
 
 from auv_core.arrays import Array, Mask
-from auv_core.estimation.delay_line import DELAYS, mix
+from auv_core.estimation.actuation.delay_line import DELAYS, mix
 from auv_core.vehicle.dynamics import ROTATION
 from auv_core.vehicle.underwater import Vehicle
 
