@@ -16,6 +16,8 @@ def test_the_latency_benchmark_runs_and_no_node_spins_or_swells():
 def test_the_latency_benchmark_flies_a_quick_vehicle_without_finding_its_thrusters_dead():
     result = auv_json("bench", "latency", "--vehicle", "bluerov2-heavy", "--ticks", 120)
     assert result["stack"]["ticks"] > 96 and result["relay"]["ticks"] > 96
+    for node in result["nodes"].values():  # this vehicle's odometry comes at 20 Hz
+        assert node["cpu_percent"] / 20 < 1 and node["memory_mb"] < 150
 
 
 def test_unanswered_ticks_count_as_the_slowest():
