@@ -161,7 +161,10 @@ class ThrustResponse:
         prior = (misfit / (self._samples + 1) + least_noise) / _GAIN_SPREAD**2
         gains = np.clip((self._z_phi + prior) / (self._phi_phi + prior), MIN_GAIN, MAX_GAIN)
         residual = self._zz + gains * (gains * self._phi_phi - 2 * self._z_phi) + least_noise * (self._samples + 1)
-        log_likelihood = -0.5 * self._samples[:, 0] * np.log(residual[..., 0] * residual[..., 1] * residual[..., 2])
+        # The law answers a tether's jerk, so there the thrust follows the motion, and the longest delay fits best. An
+        # axis therefore counts only as far as the thrust explains its motion.
+        explained = np.maximum(1 - residual.min(1, keepdims=True) / (self._zz + least_noise), 0.0)
+        log_likelihood = -0.5 * self._samples[:, 0] * (explained * np.log(residual)).sum(-1)
         self.weights = _normalized(self._log_prior + log_likelihood)
         self.gains = mix(self.weights, gains)
 
