@@ -44,6 +44,7 @@ class Fault(IntEnum):
     NO_PROGRESS = 43
     SATURATION = 44
     TUNING_RESTORED = 45
+    SINKING = 46
 
     # No controller can fly.
     NO_CONTROLLER = 50
@@ -110,6 +111,7 @@ RESPONSES: dict[Fault, Response] = {
     Fault.NO_PROGRESS: Response.HAND_OVER,
     Fault.SATURATION: Response.HAND_OVER,
     Fault.TUNING_RESTORED: Response.REPORT,
+    Fault.SINKING: Response.SURFACE,
     Fault.NO_CONTROLLER: Response.ZERO_THRUST,
     Fault.NO_CONTROLLER_TIMEOUT: Response.SURFACE,
     Fault.RESTART_WITHOUT_FALLBACK: Response.SURFACE,
@@ -125,7 +127,7 @@ RESPONSES: dict[Fault, Response] = {
 
 # A controller that reports one of these flies badly, but its thrust is still valid.
 BEHAVIOUR_FAULTS = frozenset(
-    {Fault.OUTSIDE_ENVELOPE, Fault.OSCILLATION, Fault.OFF_TRACK, Fault.NO_PROGRESS, Fault.SATURATION}
+    {Fault.OUTSIDE_ENVELOPE, Fault.OSCILLATION, Fault.OFF_TRACK, Fault.NO_PROGRESS, Fault.SATURATION, Fault.SINKING}
 )
 
 

@@ -179,7 +179,7 @@ class ControlLoop:
         self.thrust = self._law_thrust * ~self._unavailable  # a NaN stays one
         self._wave = 0.0
         if self.protection and self.protection.detector.probe.active.any():
-            self.thrust, self._wave = self.protection.detector.probe.excite(self.thrust, self._thrust_limit)
+            self.thrust, self._wave = self.protection.detector.excite(self.thrust, self._thrust_limit)
         return self.thrust
 
     def detect_faults(self) -> None:
@@ -229,8 +229,11 @@ class ControlLoop:
     def _tell_of_failures(self) -> None:
         if not self.protection:
             return
-        self.protection.filter.distrust(self.protection.detector.distrusted)
-        unavailable = self.protection.detector.unavailable
+        distrusted, unavailable = self.protection.detector.distrusted, self.protection.detector.unavailable
+        self.protection.filter.distrust(distrusted)
+        withdrawn = unavailable & ~self._unavailable & ~distrusted
+        if withdrawn.any():
+            self.protection.filter.withdraw(withdrawn)
         if self._fault_tolerant_law and (unavailable != self._unavailable).any():
             self._fault_tolerant_law.avoid(unavailable)
         self._unavailable = unavailable

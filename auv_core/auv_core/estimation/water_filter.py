@@ -52,6 +52,7 @@ _TRANSLATION_BANDWIDTH = 0.8  # of the state filter's; the model is better, so l
 # The rotations are followed more quickly than the state filter does, as a tilt must be met before it has grown.
 _ROTATION_BANDWIDTH = 1.05
 _ROTATION_JERK = 1.5  # a further factor on the square root of the disturbance's noise density
+_CHANCE_DEAD = 0.5  # of a thruster that is withdrawn for a test; the torque may as well be a tether's
 
 # Offsets in a row of what is learnt from.
 _UNPOWERED = 0  # the model's linear and angular acceleration with no thrust
@@ -112,6 +113,17 @@ class WaterFilter(StateFilter):
         self._adopt_water()
         self._adopt_response()
 
+    def withdraw(self, thrusters: Mask) -> None:
+        """These may be dead, and are no longer commanded. The disturbance gives up a part of the torque they owed.
+
+        The law would otherwise go on making up for it, now with thrusters that work, and tip the vehicle the other way.
+        """
+        turning = self.response.signatures[:, dynamics.ROTATION :]
+        disturbance = self.estimate[:, ANGULAR_DISTURBANCE:ESTIMATE_SIZE]
+        missing_thrust = -disturbance @ np.linalg.pinv(turning[:, :, None])[:, 0].T
+        owed = np.clip(missing_thrust, np.minimum(self.acting_thrust, 0.0), np.maximum(self.acting_thrust, 0.0))
+        disturbance += _CHANCE_DEAD * (owed * thrusters) @ turning
+
     def distrust(self, thrusters: Mask) -> None:
         """From now on, the thrust of these is estimated, and their commands are not counted."""
         self.stuck.thrust += self.acting_thrust * (thrusters & ~self.stuck.off)  # the disturbance holds the difference
@@ -168,6 +180,12 @@ class WaterFilter(StateFilter):
             self._evidence_time = 0.0
             self._adopt_water()
         return True
+
+    def outside_force(self) -> Array:
+        """The force (N, body frame) that neither the commands nor a level current explain."""
+        forces = self.output[:, STUCK_WRENCH : STUCK_WRENCH + 3].copy()
+        _add_unexplained_force(forces, self.output, self._models)
+        return forces
 
     def _run(self, measured: Array, dt: float) -> None:
         # The next command is held for a whole step, so on average it acts half a step later still.
@@ -277,6 +295,20 @@ def _note_evidence(evidence: Row, estimate: Row, model: Row, current: Vec, thrus
     set_vec(evidence, _ROTATION_MATRIX, to_world(q, (1.0, 0.0, 0.0)))
     set_vec(evidence, _ROTATION_MATRIX + 3, to_world(q, (0.0, 1.0, 0.0)))
     set_vec(evidence, _ROTATION_MATRIX + 6, to_world(q, (0.0, 0.0, 1.0)))
+
+
+@kernel(outputs=1)
+def _add_unexplained_force(forces: Rows, outputs: Rows, models: Rows) -> None:
+    for i in range(len(outputs)):
+        output, model = outputs[i], models[i]
+        q, v = quat_at(output, ATTITUDE), vec_at(output, VELOCITY)
+        east, north, up = vec_at(output, CURRENT)
+        drag = dynamics.damping(model, dynamics.TRANSLATION, sub(v, to_body(q, (east, north, up))))
+        level_drag = dynamics.damping(model, dynamics.TRANSLATION, sub(v, to_body(q, (east, north, 0.0))))
+        disturbance, _ = dynamics.matrix_times(
+            model, dynamics.MASS, vec_at(output, LINEAR_DISTURBANCE), vec_at(output, ANGULAR_DISTURBANCE)
+        )
+        set_vec(forces[i], 0, add(vec_at(forces[i], 0), add(disturbance, sub(level_drag, drag))))
 
 
 @kernel(outputs=4)

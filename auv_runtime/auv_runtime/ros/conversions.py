@@ -11,14 +11,14 @@ from nav_msgs.msg import Odometry, Path
 from std_msgs.msg import Header
 
 from auv_core.estimation.odometry import OdometryGate, OdometrySample
-from auv_core.faults import RESPONSES, Fault, FaultReport, Response
+from auv_core.faults import BEHAVIOUR_FAULTS, RESPONSES, Fault, FaultReport, Response
 from auv_core.frames import Vec
 from auv_core.guidance.reference import Leg
 from auv_core.guidance.route import Waypoint
 from auv_core.guidance.supervisor_state import SupervisorState
 from auv_interfaces import msg
 
-_CONTROLLER_FAULTS = {fault for fault, response in RESPONSES.items() if response is Response.HAND_OVER}
+_CONTROLLER_FAULTS = BEHAVIOUR_FAULTS | {code for code, answer in RESPONSES.items() if answer is Response.HAND_OVER}
 _NANOSECONDS = 10**9  # in a second
 
 

@@ -11,6 +11,7 @@ from auv_core.safety.flight.motion import Motion
 from auv_core.safety.flight.oscillation_monitor import ReversalMonitor, RockingMonitor
 from auv_core.safety.flight.progress_monitor import ProgressMonitor
 from auv_core.safety.flight.saturation_monitor import SaturationMonitor
+from auv_core.safety.flight.sinking_monitor import SinkingMonitor
 from auv_core.safety.flight.straying_monitor import StrayingMonitor
 from auv_core.safety.flight.wobble_monitor import WobbleMonitor
 from auv_core.vehicle.base import VehicleBase
@@ -39,6 +40,7 @@ class FlightMonitors:
         self._vehicle = vehicle
         self._wobble = WobbleMonitor(vehicle)
         self._envelope = EnvelopeMonitor(vehicle, limits.outside_envelope)
+        self._sinking = SinkingMonitor(vehicle)
         self._conduct: list[Monitor] = [
             ReversalMonitor(vehicle, limits.reversals),
             RockingMonitor(vehicle, limits.mean_rate),
@@ -56,7 +58,8 @@ class FlightMonitors:
         monitors: list[Monitor] = [self._envelope, *self._conduct] if watch_conduct else [self._envelope]
         self.wobble = self._wobble.check(motion, leg, dt) if watch_conduct else None
         faults = [monitor.check(motion, leg, effort, dt) for monitor in monitors]  # each must see every step
-        return next(filter(None, faults), None)
+        sinking = self._sinking.check(motion, leg, self.lacks_thrusters, dt) if watch_conduct else None
+        return sinking or next(filter(None, faults), None)
 
     def check_in_shadow(self, estimate: list[float], leg: Leg) -> FaultReport | None:
         """A controller is not to blame for another's flying, but must not be given a state that it cannot fly."""
@@ -67,5 +70,6 @@ class FlightMonitors:
         self.wobble = None
         self._wobble.reset()
         self._envelope.reset()
+        self._sinking.reset()
         for monitor in self._conduct:
             monitor.reset()

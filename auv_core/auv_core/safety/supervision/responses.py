@@ -130,7 +130,7 @@ class Responder:
             self.arbiter.select(self.arbiter.best_for_surfacing() or active.name, blend=False)
         elif (fault := active.named_behaviour_fault()) and not self.is_ongoing(Response.ZERO_THRUST):
             active.has_flown_badly = True
-            self._hand_over(fault)
+            self.raise_fault(fault)
         if self.arbiter.healthy:
             self.track(Fault.NO_CONTROLLER, None)
 

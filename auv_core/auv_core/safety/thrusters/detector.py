@@ -14,6 +14,7 @@ from auv_core.faults import Fault
 from auv_core.safety.thrusters.jolt import JoltTracer
 from auv_core.safety.thrusters.probe import ThrusterProbe, Verdict
 from auv_core.safety.thrusters.scheduler import ProbeScheduler
+from auv_core.safety.thrusters.still_running import StillRunning
 from auv_core.vehicle.dynamics import ROTATION
 from auv_core.vehicle.underwater import Vehicle
 
@@ -37,6 +38,7 @@ class ThrusterFaultDetector:
         self.probe = ThrusterProbe(vehicle, self._signatures, count)
         self._scheduler = ProbeScheduler(vehicle, self._signatures, water_filter, self.probe)
         self._jolts = JoltTracer(vehicle, self._signatures, count)
+        self._still_running = StillRunning(vehicle, water_filter)
         self._since_review = 0.0  # T
 
     @property
@@ -68,6 +70,10 @@ class ThrusterFaultDetector:
         self._scheduler.urgency.note_tested(failed & ~self.failed)
         self.faults = np.where(failed, np.where(self.failed, self.faults, Fault.THRUSTER_DEAD), Fault.NONE)
 
+    def excite(self, thrust: Array, limit: float) -> tuple[Array, Array]:
+        """As `ThrusterProbe.excite`. One that has been named is given the wave alone."""
+        return self._scheduler.excite(thrust, ~self.failed.any(1), limit)
+
     def update(self, dt: float) -> None:
         """Call after the water filter has learnt from a measurement, `dt` seconds after the last."""
         step = dt / self._time_scale
@@ -87,10 +93,9 @@ class ThrusterFaultDetector:
 
         self._since_review += step
         if self._since_review >= _REVIEW_PERIOD:
-            scheduler.review(self.faults, ~self.afloat, self._jolts.resemblance, self._since_review)
+            scheduler.review(self.faults, ~self.afloat, self._since_review)
             if self.failed.any():
-                still_runs = scheduler.signs.still_runs(self._filter.stuck.thrust, self._since_review)
-                self.faults[self.failed & still_runs] = Fault.THRUSTER_STUCK
+                self.faults[self.failed & self._still_running.update(self._since_review)] = Fault.THRUSTER_STUCK
             self._since_review = 0.0
 
     def _advance_tests(self, z: Array, dt: float) -> Array:
@@ -113,7 +118,7 @@ class ThrusterFaultDetector:
                 self.faults[tested] = Fault.THRUSTER_REVERSED if is_reversed else Fault.THRUSTER_DEAD
                 # It explains what the others were suspected of, and it has been misleading the filter.
                 scheduler.suspicion.clear(self._rows == row)
-                scheduler.signs.restart(row)
+                self._still_running.restart(row)
                 self._filter.forget(self._rows == row)
                 dead = self.faults[row] == Fault.THRUSTER_DEAD
                 if dead.sum() > _MAX_FAILED:

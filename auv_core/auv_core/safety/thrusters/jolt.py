@@ -29,18 +29,18 @@ class JoltTracer:
         size = np.linalg.norm(scaled, axis=1)
         self._directions = scaled / size[:, None]
         self._least_square = (_LEAST_IMPULSE * vehicle.time_scale * vehicle.max_thrust * size) ** 2
-        self.resemblance = np.zeros((count, len(signatures)))  # the mean square of r along each direction
+        self._resemblance = np.zeros((count, len(signatures)))  # the mean square of r along each direction
         self._total = np.zeros((count, 1))
 
     def add(self, r: Array, step: float) -> None:
         """Take each vehicle's r, `step` time scales after the last."""
         scaled = r / _NOISE
         weight = -math.expm1(-step / _MEMORY)
-        self.resemblance += weight * ((scaled @ self._directions.T) ** 2 - self.resemblance)
+        self._resemblance += weight * ((scaled @ self._directions.T) ** 2 - self._resemblance)
         self._total += weight * ((scaled**2).sum(1, keepdims=True) - self._total)
 
     def culprits(self) -> Mask:
         """By vehicle and thruster. A vehicle has one at most."""
-        is_best = self.resemblance == self.resemblance.max(1, keepdims=True)
-        explains_it = self.resemblance > _LEAST_EXPLAINED * self._total
-        return np.asarray(is_best & explains_it & (self.resemblance > self._least_square))
+        is_best = self._resemblance == self._resemblance.max(1, keepdims=True)
+        explains_it = self._resemblance > _LEAST_EXPLAINED * self._total
+        return np.asarray(is_best & explains_it & (self._resemblance > self._least_square))

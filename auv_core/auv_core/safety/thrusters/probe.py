@@ -37,7 +37,6 @@ _GENTLE = 0.75  # of the amplitude, while it rides on the law's command
 # The length of a test, in cycles. It is judged after every half cycle.
 _FIRST_LOOK = 1.5  # a strong response passes this soon
 _MIN_CYCLES, _MAX_CYCLES = 2.5, 8.0  # before it is named, and before the test is given up
-_UNDER_WAY = 0.4  # by when a thruster that had stuck before the test would have jolted the vehicle
 _SETTLING = 1.0  # that are not looked at after a jolt, which would swamp the wave
 
 # Log odds.
@@ -45,6 +44,7 @@ _TO_PASS = 3.0
 _TO_PASS_ALONE = 4.5  # more, as one that is driven alone is already likely to have failed
 _TO_DRIVE_ALONE = 1.5  # against a thruster that works
 _TO_NAME = 5.5
+_TO_NAME_FROM_POSE = 8.0  # with no twist, g moves further from look to look than its error says
 
 _DELAY = 0.1  # s; the estimate of the delay is not used, as a failed thruster misleads it
 
@@ -71,7 +71,7 @@ class ThrusterProbe:
     def __init__(self, vehicle: Vehicle, signatures: Array, count: int) -> None:
         """`signatures` has each thruster's acceleration for one newton, in V/s and rad/(T s)."""
         self.active = np.zeros(count, dtype=bool)
-        self.alone = np.zeros(count, dtype=bool)  # the wave is the thruster's whole command
+        self.alone = np.zeros(count, dtype=bool)  # the control law does without the thruster
         self.distrusted = np.zeros(count, dtype=bool)  # it has thrown the vehicle over
         self.strict = np.zeros(count, dtype=bool)  # a wrong pass would throw the vehicle over, so it takes more
         self.thruster = np.zeros(count, dtype=int)
@@ -100,18 +100,17 @@ class ThrusterProbe:
         self._cycles[rows] = -_SETTLING
 
     @property
-    def is_well_under_way(self) -> Mask:
-        return self.active & (self._cycles > _UNDER_WAY)
-
-    @property
     def has_had_first_look(self) -> Mask:
         return self.active & (self._cycles >= _FIRST_LOOK)
 
     def stop(self, rows: Mask) -> None:
         self.active[rows] = self.alone[rows] = self.distrusted[rows] = False
 
-    def excite(self, thrust: Array, limit: float) -> tuple[Array, Array]:
-        """`thrust` with the wave added, and the wave itself, within the fraction `limit` of each thruster's range."""
+    def excite(self, thrust: Array, load: Array, limit: float) -> tuple[Array, Array]:
+        """`thrust` with the test added, and the test's part in it, within the fraction `limit` of each one's range.
+
+        The wave of a thruster that is driven alone swings about its `load`, in newtons.
+        """
         rows = np.flatnonzero(self.active)
         thrusters = self.thruster[rows]
         growth = 1 + _GROWTH * np.maximum(self._cycles[rows] - _FIRST_LOOK, 0.0)
@@ -120,11 +119,13 @@ class ThrusterProbe:
         self._amplitude[rows] = amplitude
         lowest = amplitude - limit * self._vehicle.max_reverse[thrusters]
         highest = limit * self._vehicle.max_thrust[thrusters] - amplitude
-        center = thrust.copy()
-        center[rows, thrusters] = np.clip(thrust[rows, thrusters], lowest, highest) * ~self.alone[rows]
-        wave = np.zeros(thrust.shape)
-        wave[rows, thrusters] = amplitude * np.cos(2 * math.pi * self._cycles[rows])  # it leaves no lasting speed
-        return center + wave, wave
+        alone = self.alone[rows]
+        center = np.clip(np.where(alone, load[rows], thrust[rows, thrusters]), lowest, highest)
+        wave = amplitude * np.cos(2 * math.pi * self._cycles[rows])  # it leaves no lasting speed
+        excited, test = thrust.copy(), np.zeros(thrust.shape)
+        excited[rows, thrusters] = center + wave
+        test[rows, thrusters] = alone * center + wave
+        return excited, test
 
     def update(self, z: Array, others: Array, own: Array, differenced: Mask, dt: float) -> Array:
         """Returns a `Verdict` for each vehicle, which ends its test.
@@ -159,9 +160,10 @@ class ThrusterProbe:
             # The same goes for a strict pass.
             if self._cycles[row] >= _MIN_CYCLES and odds.works > _TO_PASS:
                 return Verdict.WORKS
-            if self._cycles[row] >= _MIN_CYCLES and odds.no_response > _TO_NAME:
+            to_name = _TO_NAME_FROM_POSE if differenced.all() else _TO_NAME
+            if self._cycles[row] >= _MIN_CYCLES and odds.no_response > to_name:
                 return Verdict.NO_RESPONSE
-            if self._cycles[row] >= _MIN_CYCLES and odds.reversed > _TO_NAME:
+            if self._cycles[row] >= _MIN_CYCLES and odds.reversed > to_name:
                 return Verdict.REVERSED
         return Verdict.UNCLEAR if self._cycles[row] >= _MAX_CYCLES else Verdict.PENDING
 

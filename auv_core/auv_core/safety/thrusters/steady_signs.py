@@ -1,4 +1,4 @@
-"""The signs of a thruster whose steady push is not the one that it is told to give. T is the vehicle's time scale."""
+"""The signs of a thruster whose steady push is not the one that it is told to give."""
 
 import numpy as np
 
@@ -9,7 +9,6 @@ _LEAST_THRUST = 0.4  # of its limit; a weaker push cannot be told from the water
 _LEAST_PUSH_IF_NEEDED = 0.7  # the same, to suspect a thruster that is not spare, whose test costs more
 _ALIGNMENT = 0.9  # the cosine between a wrench and the thruster's own
 _AGREEMENT = 0.1  # the least of the torque's push that the force must show; the current takes up the rest
-_SMOOTHING = 6.0  # T; longer than the Munk moment of a manoeuvre lasts
 # A thruster that gives nothing leaves a torque wanting. These are looser, as they only make a test more urgent.
 _WANTING_ALIGNMENT = 0.8
 _LEAST_WORK = 0.2  # of its limit
@@ -20,11 +19,10 @@ _TINY = 1e-12  # keeps a thruster with no lever arm from dividing by zero
 class SteadySigns:
     """Each result is by vehicle and thruster. `signatures` has each thruster's acceleration for one newton."""
 
-    def __init__(self, vehicle: Vehicle, signatures: Array, is_spare: Mask, count: int) -> None:
+    def __init__(self, vehicle: Vehicle, signatures: Array) -> None:
         self._vehicle = vehicle
         self._halves = signatures.reshape(-1, 2, 3)  # the linear and the angular
-        self._least_push = np.where(is_spare, _LEAST_THRUST, _LEAST_PUSH_IF_NEEDED) * vehicle.max_thrust
-        self._lasting_thrust = np.zeros((count, vehicle.thrusters))  # N, of those that are off, low-passed
+        self._least_push = np.where(vehicle.spare_thrusters, _LEAST_THRUST, _LEAST_PUSH_IF_NEEDED) * vehicle.max_thrust
 
     def looks_stuck(self, disturbance: Array) -> Mask:
         """Before a test: whether a push beyond its command would give both halves of the disturbance."""
@@ -43,11 +41,3 @@ class SteadySigns:
         aligned = by_torque * along > _WANTING_ALIGNMENT**2 * (angular**2).sum(-1)
         thrust = self._vehicle.from_fraction(work)
         return np.asarray(aligned & (np.abs(work) > _LEAST_WORK) & (-by_torque * thrust > _LEAST_WANTING * thrust**2))
-
-    def restart(self, row: int) -> None:
-        self._lasting_thrust[row] = 0.0
-
-    def still_runs(self, stuck_thrust: Array, step: float) -> Mask:
-        """Once it is off: whether its estimated thrust, which has been `stuck_thrust` for `step` T, lasts."""
-        self._lasting_thrust += min(1.0, step / _SMOOTHING) * (stuck_thrust - self._lasting_thrust)
-        return np.abs(self._vehicle.fraction(self._lasting_thrust)) > _LEAST_THRUST
