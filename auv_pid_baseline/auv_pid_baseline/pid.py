@@ -25,11 +25,25 @@ from auv_core.arrays import Array, Mask
 from auv_core.control.allocation import Allocator
 from auv_core.estimation.estimators import EstimatorKind
 from auv_core.estimation.water_filter import modelled_drag
-from auv_core.frames import UP, add, cross, norm, quat_at, scale, set_vec, sub, tilt_ahead, to_body, to_world, vec_at
+from auv_core.frames import (
+    UP,
+    Vec,
+    add,
+    cross,
+    norm,
+    quat_at,
+    scale,
+    set_vec,
+    sub,
+    tilt_ahead,
+    to_body,
+    to_world,
+    vec_at,
+)
 from auv_core.guidance.line_of_sight import line_of_sight
 from auv_core.guidance.reference import DEPTH_ONLY
 from auv_core.guidance.speed_governor import TILT_LOOK_AHEAD
-from auv_core.kernel import Row, Rows, kernel
+from auv_core.kernel import Row, Rows, jitable, kernel
 from auv_core.state import (
     ANGULAR_DISTURBANCE,
     ATTITUDE,
@@ -168,6 +182,24 @@ class Pid:
         return thrust
 
 
+@jitable
+def _guidance(estimate: Row, reference: Row, tilt: float, holding: float, scales: Row) -> tuple[Vec, Vec, Vec]:
+    """The desired velocity, the cross-track error and the leg's tangent, in the world frame."""
+    p = surfacing.position_to_steer_by(vec_at(estimate, POSITION), reference)
+    velocity, error, tangent = line_of_sight(p, reference, scales)
+    if reference[DEPTH_ONLY]:  # it goes where the water takes it
+        east, north, _ = to_world(quat_at(estimate, ATTITUDE), vec_at(estimate, VELOCITY))
+        return (east, north, velocity[2]), error, tangent
+    velocity, error = translation.give_way(velocity, error, vec_at(estimate, CURRENT), tilt, holding)
+    return velocity, error, tangent
+
+
+@jitable
+def _set_term(memory: Row, offset: int, linear: Vec, angular: Vec) -> None:
+    set_vec(memory, offset + TRANSLATION, linear)
+    set_vec(memory, offset + ROTATION, angular)
+
+
 @kernel(outputs=5)
 def _control(
     wrenches: Rows,
@@ -199,16 +231,7 @@ def _control(
         stuck_force, stuck_torque = vec_at(estimate, STUCK_WRENCH), vec_at(estimate, STUCK_WRENCH + ROTATION)
         holding = capabilities[i][_HAS_EVERY_AXIS] * stuck_thruster.holding_of(stuck_torque, max_torque)
 
-        # Guidance.
-        p = surfacing.position_to_steer_by(vec_at(estimate, POSITION), reference)
-        world_velocity, cross_track_error, tangent = line_of_sight(p, reference, scales)
-        if reference[DEPTH_ONLY]:
-            east, north, _ = to_world(q, v)
-            world_velocity = (east, north, world_velocity[2])  # it goes where the water takes it
-        else:
-            world_velocity, cross_track_error = translation.give_way(
-                world_velocity, cross_track_error, current, tilt, holding
-            )
+        world_velocity, cross_track_error, tangent = _guidance(estimate, reference, tilt, holding, scales)
         v_d = to_body(q, world_velocity)
 
         # The translation loop.
@@ -252,13 +275,9 @@ def _control(
         set_vec(wrenches[i], TRANSLATION, sub(force, stuck_force))
         set_vec(wrenches[i], ROTATION, sub(torque, stuck_torque))
 
-        for at, linear, angular in (
-            (_PROPORTIONAL, linear_p, angular_p),
-            (_INTEGRAL, linear_i, angular_i),
-            (_DERIVATIVE, linear_d, angular_d),
-        ):
-            set_vec(memory, at + TRANSLATION, linear)
-            set_vec(memory, at + ROTATION, angular)
+        _set_term(memory, _PROPORTIONAL, linear_p, angular_p)
+        _set_term(memory, _INTEGRAL, linear_i, angular_i)
+        _set_term(memory, _DERIVATIVE, linear_d, angular_d)
         # A vehicle that is tilting must be able to brake, so its force along the track is no longer the first to go.
         memory[_TILTING], memory[_HOLDING] = tilting, holding * stuck_thruster.munk_risk(v_r, speed_scale)
         set_vec(

@@ -39,6 +39,17 @@ def test_a_vertical_thruster_stuck_at_full_is_named_and_the_vehicle_comes_up(com
 
 
 @pytest.mark.slow
+def test_with_no_thruster_to_spare_and_one_stuck_downwards_it_gives_up_before_it_has_sunk_far(composed):
+    rig = composed("pid", HOVER, start=[0, 0, -3])
+    result = rig.send((60, 0, -3))
+    rig.wait(2)
+    rig.simulator.world.actuators.stuck[0, 4] = -1.0
+    assert rig.outcome(result, 20).error_code == Result.GAVE_UP
+    assert (rig.supervision.response, rig.supervision.response_code) == (Response.SURFACE, Fault.SINKING)
+    assert rig.wait(60, lambda: rig.position[2] > -1.2) and np.array(rig.track)[:, 2].min() > -8
+
+
+@pytest.mark.slow
 def test_with_its_only_sway_thruster_dead_a_vehicle_names_it_and_still_comes_up(composed):
     rig = composed("pid", HOVER, start=[0, 0, -6], current=[0.0, 0.4, 0.0], thruster_health=[1, 1, 0, 1, 1])
     assert rig.wait(20, lambda: rig.supervision.failed_thrusters)

@@ -21,25 +21,37 @@ def stall_time(vehicle: VehicleBase) -> float:
     return max(_LEAST_WAIT, _WAIT * vehicle.time_scale)
 
 
+class MeanHeight:
+    """The height without the bobbing. It starts afresh after a change that is too large to be that."""
+
+    def __init__(self, time_constant: float, largest_bob: float) -> None:
+        self._time_constant, self._largest_bob = time_constant, largest_bob  # s and m
+        self._mean: float | None = None
+
+    def update(self, z: float, dt: float) -> float:
+        if self._mean is None or abs(z - self._mean) > self._largest_bob:
+            self._mean = z
+        self._mean += (z - self._mean) * dt / (self._time_constant + dt)
+        return self._mean
+
+
 class StallDetector:
     """It reads only changes of z, so an offset in the reading does not matter."""
 
     def __init__(self, vehicle: VehicleBase) -> None:
         self._wait = stall_time(vehicle)
-        self._mean_z = 0.0
         self.reset()
 
     def reset(self) -> None:
         self.still_for = 0.0  # s since it last rose or sank
         self._mark: float | None = None  # its z then
+        self._height = MeanHeight(_SMOOTHING, largest_bob=_SINKING)
 
     def update(self, z: float, speed: float, dt: float) -> bool:
         """Whether a vehicle that is asked to rise at `speed` has stalled."""
-        if self._mark is None or abs(z - self._mean_z) > _SINKING:  # more than bobbing
-            self._mean_z = z
-        self._mean_z += (z - self._mean_z) * dt / (_SMOOTHING + dt)
-        if self._mark is None or not -_SINKING < self._mean_z - self._mark < _LEAST_RISE * speed * self._wait:
-            self._mark = self._mean_z
+        mean_z = self._height.update(z, dt)
+        if self._mark is None or not -_SINKING < mean_z - self._mark < _LEAST_RISE * speed * self._wait:
+            self._mark = mean_z
             self.still_for = 0.0
         else:
             self.still_for += dt

@@ -9,7 +9,7 @@ from auv_core.frames import Vec
 from auv_core.guidance.line_of_sight import BRAKING
 from auv_core.guidance.reference import Leg
 from auv_core.guidance.surfacing.lift import Lift
-from auv_core.guidance.surfacing.stall import APPROACH_SPEED, NEAR_SURFACE, StallDetector
+from auv_core.guidance.surfacing.stall import APPROACH_SPEED, NEAR_SURFACE, MeanHeight, StallDetector
 from auv_core.vehicle.underwater import Vehicle
 
 _AIM_ABOVE = 5.0  # V T; so far ahead that guidance never brakes for the end of the leg
@@ -41,7 +41,7 @@ class WayUp:
         self._floating_speed = _FIRST_FLOATING_SPEED * vehicle.cruise_speed
         self._moved = _MOVED * lift.clearance  # m
         self._stall = StallDetector(vehicle)
-        self._mean_z: float | None = None
+        self._height = MeanHeight(_BOBBING_TIME, largest_bob=self._moved)
         self._stalled_z = -math.inf  # where it last stalled
         self._resting_z: float | None = None  # while it floats
         self._floated_for = 0.0  # s
@@ -62,7 +62,7 @@ class WayUp:
                 self._resting_z = None
                 self._stall.reset()
         speed = self._speed(to_go)
-        mean_z = self._average(z, dt)
+        mean_z = self._height.update(z, dt)
         if self._resting_z is None and self._stall.update(z, speed, dt):
             self._begin_floating(mean_z, to_go)
         if self._resting_z is None:
@@ -79,13 +79,6 @@ class WayUp:
         if was_up or self._blind_for > _BLIND_FACTOR * max(0.0, last_good_depth) / speed + _BLIND_MARGIN:
             return Leg(position, position, depth_only=True, lift_only=True, no_depth=True)
         return Leg(position, self._above(position), speed, heading=self._heading, depth_only=True, no_depth=True)
-
-    def _average(self, z: float, dt: float) -> float:
-        """The height without the bobbing. It starts afresh after a change that is too large to be that."""
-        if self._mean_z is None or abs(z - self._mean_z) > self._moved:
-            self._mean_z = z
-        self._mean_z += (z - self._mean_z) * dt / (_BOBBING_TIME + dt)
-        return self._mean_z
 
     def _above(self, position: Vec) -> Vec:
         x, y, z = position

@@ -72,7 +72,7 @@ class ThrusterFaultDetector:
 
     def excite(self, thrust: Array, limit: float) -> tuple[Array, Array]:
         """As `ThrusterProbe.excite`. One that has been named is given the wave alone."""
-        return self._scheduler.excite(thrust, ~self.failed.any(1), limit)
+        return self._scheduler.excite(thrust, np.asarray(~self.failed.any(1)), limit)
 
     def update(self, dt: float) -> None:
         """Call after the water filter has learnt from a measurement, `dt` seconds after the last."""

@@ -44,7 +44,9 @@ _TO_PASS = 3.0
 _TO_PASS_ALONE = 4.5  # more, as one that is driven alone is already likely to have failed
 _TO_DRIVE_ALONE = 1.5  # against a thruster that works
 _TO_NAME = 5.5
-_TO_NAME_FROM_POSE = 8.0  # with no twist, g moves further from look to look than its error says
+_TO_NAME_FROM_POSE = 8.0  # with no twist, the noise is far from white, and g is less sure than its error says
+
+_WANDER = 0.5  # of the change in g since the last look; a g that is settling changes by about its error
 
 _DELAY = 0.1  # s; the estimate of the delay is not used, as a failed thruster misleads it
 
@@ -81,6 +83,7 @@ class ThrusterProbe:
         self._frequencies, self._amplitudes = _choose_waves(vehicle, signatures, self._strongest)
         self._cycles = np.zeros(count)
         self._amplitude = np.zeros(count)  # N
+        self._last_gain = np.zeros(count, dtype=complex)
         self._samples: list[list[Array]] = [[] for _ in range(count)]
 
     def start(self, rows: Mask, thrusters: Array, alone: Mask) -> None:
@@ -89,7 +92,7 @@ class ThrusterProbe:
         self.thruster[rows] = thrusters[rows]
         self.alone[rows] = alone[rows]
         self.distrusted[rows] = self.strict[rows] = False
-        self._cycles[rows] = 0.0
+        self._cycles[rows] = self._last_gain[rows] = 0.0
         for row in np.flatnonzero(rows):
             self._samples[row].clear()
 
@@ -155,8 +158,9 @@ class ThrusterProbe:
                 return Verdict.WORKS
             self.alone[row] |= works < -_TO_DRIVE_ALONE
             # The wave of a thruster that works spills over into other axes, and can cancel out in g. So to name one,
-            # the error is raised as far as the axes disagree.
-            odds = weigh(gain, error * max(disagreement, 1.0))
+            # the error is raised as far as the axes disagree, or this look and the last.
+            wander, self._last_gain[row] = _WANDER * abs(gain - self._last_gain[row]), gain
+            odds = weigh(gain, max(error * max(disagreement, 1.0), wander))
             # The same goes for a strict pass.
             if self._cycles[row] >= _MIN_CYCLES and odds.works > _TO_PASS:
                 return Verdict.WORKS

@@ -1,8 +1,7 @@
 """Tells a thruster that is stuck from one that is dead, once it has failed its test and is off.
 
-Its torque shows soonest, where the water filter can estimate that. A tether can give the same torque, so the force
-along the thruster's axis must agree. A vehicle that keeps its track with an axis gone meets Munk moments as large as a
-thruster's torque, so there the force must show it alone, and for longer.
+Its torque shows soonest, where the water filter can estimate that. But a vehicle that keeps its track with an axis gone
+meets Munk moments as large as a thruster's torque. So there it must show in the force, and for longer.
 
 That force is what the model and a level current leave unexplained. A vertical current is not counted, as the filter
 would take a stuck vertical thruster for one. T is the vehicle's time scale.
@@ -20,8 +19,7 @@ _FORCE_SMOOTHING = 12.0  # T; longer than the filter takes to follow a change of
 
 # Each is a fraction of the thruster's limit.
 _LEAST_BY_TORQUE = 0.4  # a weaker push cannot be told from the water's
-_AGREEMENT = 0.1  # of the force, beside the torque
-_LEAST_BY_FORCE = 0.25
+_LEAST_BY_FORCE = 0.25  # less, as a push that turns with the hull is not taken for a current
 _VERTICAL_CURRENT = 0.35  # more, for a thruster that points straight up; it is the drag of a strong one
 
 
@@ -42,8 +40,7 @@ class StillRunning:
         fraction = self._vehicle.fraction
         _low_pass(self._by_torque, fraction(self._filter.stuck.thrust), step / _TORQUE_SMOOTHING)
         _low_pass(self._by_force, fraction(self._filter.outside_force() @ self._axes), step / _FORCE_SMOOTHING)
-        force_agrees = self._by_force * np.sign(self._by_torque) > _AGREEMENT
-        shows_in_torque = (np.abs(self._by_torque) > _LEAST_BY_TORQUE) & force_agrees
+        shows_in_torque = np.abs(self._by_torque) > _LEAST_BY_TORQUE
         shows_in_force = (np.abs(self._by_force) > self._least_by_force) & ~self._vehicle.spare_thrusters
         return np.asarray(shows_in_torque | shows_in_force)
 

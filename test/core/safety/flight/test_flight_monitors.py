@@ -188,3 +188,22 @@ def test_a_fault_clears_with_its_cause_or_a_reset_and_a_gap_counts_little(monito
     assert stand(15) is None and monitors.check_flying(estimate(), LEG, IDLE, 60.0) is None
     assert stand(5).code is Fault.NO_PROGRESS
     assert monitors.check_flying(estimate(x=1.0), LEG, IDLE, DT) is None
+
+
+def test_with_a_thruster_gone_sinking_is_a_fault_sooner_than_straying_and_rising_is_not(rexrov):
+    def fault_of(heave, lacks_thrusters):
+        monitors = FlightMonitors(rexrov, PATIENT)
+        monitors.lacks_thrusters = lacks_thrusters
+        return first_fault(monitors, lambda t: under_way(t, z=-20 + heave * t, heave=heave))
+
+    assert fault_of(-0.5, lacks_thrusters=True) == (pytest.approx(7.9, abs=0.15), Fault.SINKING)
+    assert fault_of(-0.5, lacks_thrusters=False) == fault_of(0.5, lacks_thrusters=True)
+    assert fault_of(0.5, lacks_thrusters=True) == (pytest.approx(20.9, abs=0.15), Fault.OFF_TRACK)
+
+
+def test_neither_a_dive_along_the_leg_nor_a_position_fix_is_sinking(monitors):
+    monitors.lacks_thrusters = True
+    dive = Leg(START, (500.0, 0.0, -270.0), 1.0)
+    assert not first_fault(monitors, lambda t: under_way(t, z=-20 - t / 2, heave=-0.5), leg_at=lambda t, state: dive)
+    monitors.reset()
+    assert not first_fault(monitors, lambda t: under_way(t, z=-20 if t < 5 else -26))

@@ -8,7 +8,7 @@ from auv_core.safety.supervision.failed_thrusters import failures_of
 from support.supervision import Rig
 
 
-@pytest.mark.parametrize("code", sorted(BEHAVIOUR_FAULTS))
+@pytest.mark.parametrize("code", sorted(BEHAVIOUR_FAULTS - {Fault.SINKING}))
 @pytest.mark.parametrize(("first", "second"), [("sac", "pid"), ("pid", "sac")])
 def test_each_controller_has_one_try_and_then_the_pid_flies_up(code, first, second):
     rig = Rig(controller=first)
@@ -19,6 +19,14 @@ def test_each_controller_has_one_try_and_then_the_pid_flies_up(code, first, seco
     output = rig.run(5)
     assert (supervision.response, supervision.response_code, supervision.fallbacks) == (Response.SURFACE, code, 1)
     assert (output.source, output.thrust[0]) == ("pid", -100) and rig.codes == [code, code]
+
+
+@pytest.mark.parametrize("controller", ["sac", "pid"])
+def test_a_vehicle_that_is_sinking_goes_up_at_once(controller):
+    rig = Rig(controller=controller)
+    rig.reports = {controller: Fault.SINKING}
+    assert rig.tick().source == "pid" and rig.supervision.fallbacks == 0
+    assert (rig.supervision.response, rig.supervision.response_code) == (Response.SURFACE, Fault.SINKING)
 
 
 @pytest.mark.parametrize("parameters", [{"controllers": ["pid"]}, {}], ids=["alone", "sac outside its envelope"])

@@ -136,6 +136,18 @@ def test_with_no_thruster_to_spare_it_still_comes_up_against_a_stuck_one(vehicle
     assert tilt_deg(ascent).max() < 90 and (ascent[-1, :, 2] > ascent[len(ascent) // 2, :, 2] + 1).all()
 
 
+@pytest.mark.parametrize(
+    ("vehicle", "thrusters"), [(REXROV, [0, 2, 3, 4]), (HOVER_AUV, [0, 1])], ids=["rexrov", "hover"]
+)
+def test_with_no_thruster_to_spare_its_force_tells_a_stuck_one_from_a_dead_one(vehicle, thrusters):
+    flight = new_flight(vehicle, count=2 * len(thrusters))
+    stuck, dead = np.arange(len(thrusters)), len(thrusters) + np.arange(len(thrusters))
+    flight.world.actuators.stuck[stuck, thrusters] = 1.0
+    flight.world.actuators.health[dead, thrusters] = 0.0
+    _, named = fly(flight, vehicle, 45)
+    assert (named[stuck, thrusters] == Fault.THRUSTER_STUCK).all() and not (named[dead] == Fault.THRUSTER_STUCK).any()
+
+
 def test_a_tether_does_not_keep_the_thrusters_under_test():
     flight, testing = new_flight(BLUEROV, count=4, delay=0.05, **noise_of(BLUEROV)), []
     flight.world.pull_point[:], flight.world.pull[:] = (-0.23, 0.0, 0.1), (0.0, 52.0, 0.0)
@@ -144,7 +156,28 @@ def test_a_tether_does_not_keep_the_thrusters_under_test():
     assert np.mean(testing, axis=0).max() < 0.5 and not flight.loop.suspects.any()
 
 
-def test_a_tether_beside_a_dead_thruster_neither_capsizes_it_nor_passes_for_a_stuck_one():
+def jerked(count, health):
+    """The tilts and the accusations, when a tether pulls 30 N at once from any side. Each thruster has its turn."""
+    flight, failed = new_flight(BLUEROV, count=count, delay=(0, 0.12)), np.eye(8, dtype=bool)[np.arange(count) % 8]
+    flight.world.actuators.health[failed] = health
+    directions = np.random.default_rng(1).normal(size=(count, 3))
+    flight.world.pull_point[:] = (-0.23, 0.0, 0.1)
+    flight.world.pull[:] = 30 * directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    states, named = fly(flight, BLUEROV, 16)
+    return tilt_deg(states), named[~failed]
+
+
+def test_the_jerk_of_a_tether_is_not_taken_for_a_long_delay():
+    tilts, accused = jerked(192, health=1.0)
+    assert tilts.max() < 60 and not accused.any()
+
+
+def test_a_tether_does_not_capsize_it_with_a_dead_thruster_or_get_the_twin_accused():
+    tilts, accused = jerked(192, health=0.0)
+    assert tilts.max() < 90 and not accused.any()
+
+
+def test_a_steady_tether_beside_a_dead_thruster_does_not_pass_for_a_stuck_one():
     flight = new_flight(BLUEROV, count=6, delay=0.05)
     flight.world.actuators.health[:, 6] = 0.0
     flight.world.pull_point[:] = (-0.23, 0.0, 0.1)
