@@ -71,7 +71,7 @@ class ThrusterFaultDetector:
         self.faults = np.where(failed, np.where(self.failed, self.faults, Fault.THRUSTER_DEAD), Fault.NONE)
 
     def excite(self, thrust: Array, limit: float) -> tuple[Array, Array]:
-        """As `ThrusterProbe.excite`. One that has been named is given the wave alone."""
+        """As `ThrusterProbe.excite`."""
         return self._scheduler.excite(thrust, np.asarray(~self.failed.any(1)), limit)
 
     def update(self, dt: float) -> None:

@@ -16,10 +16,10 @@ from auv_core.faults import Fault
 from auv_core.frames import quat_at, tilt_ahead, vec_at
 from auv_core.guidance.speed_governor import TILT_LOOK_AHEAD
 from auv_core.kernel import Row, Rows, kernel
+from auv_core.safety.thrusters.backup import Backup
 from auv_core.safety.thrusters.probe import ThrusterProbe
 from auv_core.safety.thrusters.steady_signs import SteadySigns
 from auv_core.safety.thrusters.suspicion import ThrusterSuspicion
-from auv_core.safety.thrusters.twins import Twins
 from auv_core.safety.thrusters.urgency import THRESHOLD, Urgency
 from auv_core.state import ATTITUDE, DISTURBANCE, ESTIMATE_SIZE, RATE
 from auv_core.vehicle.underwater import Vehicle
@@ -28,6 +28,7 @@ from auv_core.vehicle.underwater import Vehicle
 # a test is skipped only for one whose urgency leads every other's by this much.
 _CLEAR_LEAD = 4.0
 _OVERWHELMING_LEAD = 12.0  # for a thruster without which an axis is lost
+_ALIKE = 0.6  # the cosine between two thrusters' effects, from which one can be mistaken for the other
 _OVERTAKE = 6.0  # the lead at which another thruster takes the place of one that is being tested
 
 _TILTED = math.radians(20)  # well above what a test causes by itself
@@ -43,7 +44,10 @@ class ProbeScheduler:
         self._rows = np.arange(count)
         self._units = twist_units(vehicle)
         self._is_spare = vehicle.spare_thrusters
-        self._twins = Twins(vehicle, signatures)
+        self._can_tilt = np.linalg.norm(signatures[:, 3:5], axis=1) > np.abs(signatures[:, 5])
+        directions = signatures / np.linalg.norm(signatures, axis=1, keepdims=True)
+        self._are_alike = np.abs(directions @ directions.T) > _ALIKE
+        self._backup = Backup(vehicle, self._can_tilt)
 
         self.suspicion = ThrusterSuspicion(signatures, count)
         self._signs = SteadySigns(vehicle, signatures)
@@ -53,8 +57,8 @@ class ProbeScheduler:
         self._by_overtaking = np.zeros(count, dtype=bool)
 
     def excite(self, thrust: Array, all_work: Mask, limit: float) -> tuple[Array, Array]:
-        """As `ThrusterProbe.excite`."""
-        load = self._twins.help_from(self._probe.thruster, thrust, self._tilts())
+        """As `ThrusterProbe.excite`. Where one has been named, the others are not in doubt and need no backup."""
+        load = self._backup.load(self._probe.thruster, thrust, self._tilts())
         return self._probe.excite(thrust, load * all_work, limit)
 
     def answer_jolts(self, culprits: Mask, may_start: Mask) -> None:
@@ -90,7 +94,7 @@ class ProbeScheduler:
         starting &= failed[chosen] | ~needs_the_rest
         if starting.any():
             alone = failed[chosen] | self._stands_out(urgency, spare[chosen] | self.suspicion.looks_reversed[chosen])
-            starting &= alone | spare[chosen] | ~(is_tilted & self._twins.can_tilt[thrusters])
+            starting &= alone | spare[chosen] | ~(is_tilted & self._can_tilt[thrusters])
             self._for_a_steady_push[starting] = looks_stuck[chosen][starting]
             self._by_overtaking[starting] = self._probe.active[starting]
             self._probe.start(starting, thrusters, alone)
@@ -107,7 +111,7 @@ class ProbeScheduler:
         self.urgency.give_credit(at_risk, self.suspicion.log_ratio)
         # If the tested one is what tilts it, the law is better off without. If that cannot be spared, and no failure is
         # likely yet, the law gets its whole range back.
-        can_tilt = self._twins.can_tilt[probe.thruster]
+        can_tilt = self._can_tilt[probe.thruster]
         probe.alone |= probe.active & can_tilt & spare[tested] & (tilts > _LEANING)
         probe.stop(~probe.alone & can_tilt & is_tilted)
 
@@ -118,8 +122,8 @@ class ProbeScheduler:
         # After a jolt, or against a steady push, the ratios only show the others at work against it.
         ratios_can_tell = ~probe.distrusted & ~self._for_a_steady_push
         # One that works has mostly passed its first look.
-        was_mistaken = probe.alone & ~probe.has_had_first_look & self._twins.are_alike[probe.thruster, thrusters]
-        cannot_wait = is_tilted & self._twins.can_tilt[thrusters]
+        was_mistaken = probe.alone & ~probe.has_had_first_look & self._are_alike[probe.thruster, thrusters]
+        cannot_wait = is_tilted & self._can_tilt[thrusters]
         # A wave casts suspicion on the tested one's twin, so the two could otherwise overtake each other for ever.
         return np.asarray((lead > _OVERTAKE) & ratios_can_tell & (was_mistaken | cannot_wait) & ~self._by_overtaking)
 
