@@ -39,7 +39,7 @@ _STANDARD_INPUTS = ("odom", "reference", "thruster_command")
 class ControllerSettings(CommonSettings):
     filter_bandwidth: float = setting(1.0, "Above 1 the state filter is quicker; below, smoother.", ge=0.25, le=4)
     watch_conduct: bool = setting(
-        True, "Hand over when it oscillates, strays, saturates or makes no progress. Off only to study a controller."
+        True, "Report oscillation, straying, sinking, saturation and no progress. Off only to study a controller."
     )
 
 
