@@ -33,7 +33,7 @@ def test_a_small_vehicle_comes_through_the_faults_of_navigation(vehicle):
 
 @pytest.mark.slow
 def test_a_vehicle_that_sinks_past_its_rating_fails_the_soak(tmp_path):
-    heavy = edited_vehicle(tmp_path, "bluerov2-heavy", mass=31.5, max_depth=12)
+    heavy = edited_vehicle(tmp_path, "rexrov2", mass=2200, max_depth=12)  # too heavy to rise while level
     done = auv("bench", "soak", "--vehicle", heavy, *only("disarm"), "--json")
     assert done.returncode == 1 and "too deep" in json.loads(done.stdout)["unsafe"]
 
