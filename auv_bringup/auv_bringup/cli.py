@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import typer
 
-from auv_bringup.commands import bench, commissioning, flying, inspecting, lab, launching, operating, training
+from auv_bringup.commands import bench, commissioning, flying, inspecting, lab, launching, operating, piloting, training
 from auv_core.errors import InputError
 
 # For each optional module, the extra that installs it.
@@ -26,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _commands in (flying, inspecting, operating, commissioning, training, lab, bench, launching):
+for _commands in (flying, inspecting, operating, piloting, commissioning, training, lab, bench, launching):
     app.add_typer(_commands.app)
 
 

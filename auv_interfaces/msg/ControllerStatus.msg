@@ -24,5 +24,8 @@ uint16[] suspect_codes
 # It can hold a depth and surface with no horizontal position.
 bool can_surface
 
+# It follows neither a heading nor a velocity, so the controller that can surface flies the legs that ask for those.
+bool position_only
+
 # How often it has gone back to its last good tuning.
 uint32 tuning_restored

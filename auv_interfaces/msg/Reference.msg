@@ -16,6 +16,18 @@ float64 end_speed
 # Yaw in radians, anticlockwise from east. NaN leaves it to the controller.
 float64 heading
 
+# Why it has that heading: it is the one that the vehicle had, it faces along the track and may be given up to keep
+# the track, or a user asked for it.
+uint8 KEPT=0
+uint8 ALONG_TRACK=1
+uint8 ASKED=2
+uint8 heading_mode
+
+# The leg moves and its heading turns at these rates from the stamp on, in m/s and rad/s. Controllers then hold if no
+# newer one comes within 0.5 s.
+geometry_msgs/Vector3 velocity
+float64 yaw_rate
+
 # Go straight up and float, wherever the current takes the vehicle. The start and the end are then only for display.
 bool surface
 

@@ -8,6 +8,9 @@ float64 speed
 bool use_heading
 float64 heading
 
+# With no heading, the vehicle faces along the track. This lets the controller face whichever way suits it instead.
+bool free_heading
+
 # How near the vehicle must pass, in metres; 0 for the default.
 float64 radius
 

@@ -2,11 +2,11 @@
 
     r  = w . up
     I' = attitude_ki (z x up + e_psi up)
-    w' = (1 + tilting) level_kp (z x up) - level_kd (w - r up) + (heading_kp e_psi - heading_kd r) up + I
+    w' = (1 + tilting) level_kp (z x up) - level_kd (w - r up) + (heading_kp e_psi + heading_kd (r_d - r)) up + I
 
-`up` is the world's vertical in the body frame, z is the body's own vertical, r is the rate of turn about `up`, and
-e_psi is the heading error. `tilting` rises from 0 to 1 with the tilt, so the loop is stiff only when it must be.
-No roll or pitch angle appears, so the loop works from any attitude.
+`up` is the world's vertical in the body frame, z is the body's own vertical, r is the rate of turn about `up`, r_d
+is the reference's, and e_psi is the heading error. `tilting` rises from 0 to 1 with the tilt, so the loop is stiff only
+when it must be. No roll or pitch angle appears, so the loop works from any attitude.
 """
 
 import math
@@ -33,11 +33,11 @@ def tilting_of(tilt: float) -> float:
 
 
 @jitable
-def feedback(e_psi: float, up: Vec, w: Vec, tilting: float, gains: SiGains) -> tuple[Vec, Vec]:
-    """The P and D terms of w' (rad/s^2), from e_psi (rad) and the rate (rad/s). Vectors are in the body frame."""
+def feedback(e_psi: float, r_d: float, up: Vec, w: Vec, tilting: float, gains: SiGains) -> tuple[Vec, Vec]:
+    """The P and D terms of w' (rad/s^2), from e_psi (rad) and the rates (rad/s), in the body frame."""
     r = dot(w, up)
     proportional = add_scaled(scale(_tilt_error(up), (1.0 + tilting) * gains.level_kp), up, gains.heading_kp * e_psi)
-    derivative = add_scaled(scale(sub(scale(up, r), w), gains.level_kd), up, -gains.heading_kd * r)
+    derivative = add_scaled(scale(sub(scale(up, r), w), gains.level_kd), up, gains.heading_kd * (r_d - r))
     return proportional, derivative
 
 

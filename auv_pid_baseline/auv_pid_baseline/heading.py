@@ -2,12 +2,13 @@
 
 import math
 
-from auv_core.frames import Quat, Vec, clamp, wrap_angle, yaw_of
-from auv_core.guidance.reference import HEADING, heading_error
+from auv_core.frames import Quat, Vec, clamp, scale, wrap_angle, yaw_of
+from auv_core.guidance.reference import HEADING, HEADING_MODE, HeadingMode, heading_error
 from auv_core.kernel import Row, jitable
 from auv_core.vehicle import dynamics
 from auv_pid_baseline.gains import SiGains
 
+_ALONG_TRACK = float(HeadingMode.ALONG_TRACK)
 _MAX_HEADING_ERROR = 1.0  # rad; a larger error turns the vehicle no faster, which leaves thrust for the track
 _MIN_LEVEL_TANGENT = 0.1  # a leg within about 6 degrees of the vertical, or a hold, gives no heading to follow
 _MAX_SIDESLIP = 0.6  # of the top speed sideways; drag then takes a third of the sway thrust
@@ -17,17 +18,24 @@ _FULL_STEERING_DEMAND = 0.1  # V/T; the steering fades out below this, so that n
 
 
 @jitable
-def reference_error(q: Quat, reference: Row, tangent: Vec, water_velocity: Vec, sway_speed: float) -> float:
-    """e_psi to the reference's heading or, if it has none, to the leg's unit `tangent` as far as sway thrust allows.
+def reference_error(
+    q: Quat, reference: Row, tangent: Vec, leading_end: float, water_velocity: Vec, sway_speed: float
+) -> float:
+    """e_psi to the reference's heading. One along the track, or the `tangent` if there is none, yields to sway thrust.
 
+    `leading_end` is 1 to fly bow first, and -1 for stern first.
     `water_velocity` is the desired velocity through the water, and `sway_speed` the vehicle's top speed sideways, both
     in m/s. The vectors are in the world frame.
     """
-    if not math.isnan(reference[HEADING]):
+    is_free = math.isnan(reference[HEADING])
+    if not is_free and reference[HEADING_MODE] != _ALONG_TRACK:
         return clamp(heading_error(q, reference), _MAX_HEADING_ERROR)
     yaw = yaw_of(q)
-    east, north, _ = tangent
-    error = wrap_angle(math.atan2(north, east) - yaw) if math.hypot(east, north) > _MIN_LEVEL_TANGENT else 0.0
+    east, north, _ = scale(tangent, leading_end)
+    if (is_free or leading_end < 0.0) and math.hypot(east, north) > _MIN_LEVEL_TANGENT:
+        error = wrap_angle(math.atan2(north, east) - yaw)
+    else:
+        error = 0.0 if is_free else heading_error(q, reference)
 
     east, north, _ = water_velocity
     water_speed, max_sideslip = math.hypot(east, north), _MAX_SIDESLIP * sway_speed

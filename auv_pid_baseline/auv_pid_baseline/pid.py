@@ -24,11 +24,12 @@ import numpy as np
 from auv_core.arrays import Array, Mask
 from auv_core.control.allocation import Allocator
 from auv_core.estimation.estimators import EstimatorKind
-from auv_core.estimation.water_filter import modelled_drag
+from auv_core.estimation.water_filter import modelled_drag, prediction_time
 from auv_core.frames import (
     UP,
     Vec,
     add,
+    add_scaled,
     cross,
     norm,
     quat_at,
@@ -41,7 +42,7 @@ from auv_core.frames import (
     vec_at,
 )
 from auv_core.guidance.line_of_sight import line_of_sight
-from auv_core.guidance.reference import DEPTH_ONLY
+from auv_core.guidance.reference import DEPTH_ONLY, LEG_VELOCITY, YAW_RATE
 from auv_core.guidance.speed_governor import TILT_LOOK_AHEAD
 from auv_core.kernel import Row, Rows, jitable, kernel
 from auv_core.state import (
@@ -186,6 +187,7 @@ class Pid:
 def _guidance(estimate: Row, reference: Row, tilt: float, holding: float, scales: Row) -> tuple[Vec, Vec, Vec]:
     """The desired velocity, the cross-track error and the leg's tangent, in the world frame."""
     p = surfacing.position_to_steer_by(vec_at(estimate, POSITION), reference)
+    p = add_scaled(p, vec_at(reference, LEG_VELOCITY), -prediction_time(estimate))  # the leg moves on meanwhile
     velocity, error, tangent = line_of_sight(p, reference, scales)
     if reference[DEPTH_ONLY]:  # it goes where the water takes it
         east, north, _ = to_world(quat_at(estimate, ATTITUDE), vec_at(estimate, VELOCITY))
@@ -253,10 +255,13 @@ def _control(
         if sway_speed == 0.0 and not reference[DEPTH_ONLY]:
             e_psi = heading.steering_error(v_d, v_r_dot, f, model, gains, speed_scale, time_scale)
         else:
-            facing = scale(tangent, capabilities[i][_LEADING_END])
-            e_psi = heading.reference_error(q, reference, facing, sub(world_velocity, current), sway_speed)
+            leading_end = capabilities[i][_LEADING_END]
+            e_psi = heading.reference_error(
+                q, reference, tangent, leading_end, sub(world_velocity, current), sway_speed
+            )
+            e_psi += reference[YAW_RATE] * prediction_time(estimate)
         tilting = attitude.tilting_of(tilt)
-        angular_p, angular_d = attitude.feedback(e_psi, up, w, tilting, gains)
+        angular_p, angular_d = attitude.feedback(e_psi, reference[YAW_RATE], up, w, tilting, gains)
         angular_i = attitude.update_integral(
             attitude_integrals[i], e_psi, up, tilting, dt, gains, controlled_torque, model
         )

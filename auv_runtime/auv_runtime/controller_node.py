@@ -84,6 +84,10 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
 
     # For subclasses to override
 
+    def follows_position_only(self) -> bool:
+        """If so, the PID flies the legs that ask for a heading or a velocity."""
+        return False
+
     def make_law(self, settings: ControllerSettingsT) -> Controller:
         """The law for these settings and `self.vehicle`. It must leave the flying one untouched."""
         raise NotImplementedError
@@ -204,6 +208,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         )
         if self._has_law:
             status.law = self.describe()
+            status.position_only = self.follows_position_only()
             status.actuators = self.vehicle.actuator_count
         self._status_publisher.publish(status)
 
@@ -216,7 +221,7 @@ class ControllerNode(LifecycleBaseNode[ControllerSettingsT]):
         self._selector.supervisor = conversions.supervisor_state_of(status)
         if self._monitors:
             self._monitors.thrust_limit = status.thrust_limit
-            self._monitors.lacks_thrusters = bool(status.failed_thrusters or status.disabled_thrusters)
+            self._monitors.lacks_thrusters = self._selector.supervisor.lacks_thrusters
             if status.arming != previous.arming:
                 self._monitors.reset()
                 self._monitor_fault = None

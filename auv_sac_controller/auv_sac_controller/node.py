@@ -46,6 +46,10 @@ class SacController(ControllerNode[SacSettings]):
             return [SensorInput("scan", LaserScan, _SCAN_TIMEOUT, self._deliver_scan)]
         return []
 
+    def follows_position_only(self) -> bool:
+        law = self.loop.law
+        return isinstance(law, PolicyLaw) and "heading_error" not in law.policy.metadata.features
+
     def describe(self) -> str:
         law = self.loop.law
         assert isinstance(law, PolicyLaw | VesselLaw)

@@ -1,7 +1,7 @@
 import re
 
 from auv_core.faults import RESPONSES, Fault
-from auv_core.guidance.executor import MissionOutcome
+from auv_core.guidance.outcomes import MissionOutcome
 from support.files import ROOT
 
 

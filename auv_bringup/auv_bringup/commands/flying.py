@@ -39,6 +39,7 @@ def fly(
     plant: options.Plant = "",
     datum: options.DatumOption = None,
     current: Annotated[tuple[float, float, float] | None, Option(metavar="E N U", help="The current, m/s.")] = None,
+    heading: options.HeadingOption = options.Heading.track,
     seed: options.Seed = 0,
     realtime: Annotated[bool, Option("--realtime", help="Fly at the speed of the wall clock.")] = False,
     out: Annotated[Path | None, Option(help="For the recording and the report; runs/TIME if left out.")] = None,
@@ -54,6 +55,7 @@ def fly(
         "plant": plant,
         "current": list(current or []),
         "seed": seed,
+        "heading": heading.value,
         "real_time_factor": 1.0 if realtime else 0.0,
         "recording": str(folder / "flight.mcap"),
     }

@@ -75,6 +75,7 @@ def evaluate(
     speed: Speed = None,
     sim: Sim = Sim.builtin,
     plant: options.Plant = "",
+    heading: options.HeadingOption = options.Heading.free,
     ros: Annotated[bool, Option("--ros", help="Fly through the ROS nodes, where a fallback is a failure.")] = False,
     ray: options.Ray = "",
     as_json: options.Json = False,
@@ -85,6 +86,8 @@ def evaluate(
     from auv_lab.workers import start_workers
 
     trial = _make_trial(vehicle, plant, protocol, episodes, seed, speed, sim)
+    if heading is options.Heading.track:
+        trial = trial.along_track()
     make_controller = find_controller(controller, trial.vehicle)
     if ros and ray:
         raise InputError("--ros flies on this machine, so it does not go with --ray")

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+NodeName = Annotated[str, Argument(help="Such as supervisor, mission, pid, sac or simulator.")]
+
 _HEARTBEAT_PERIOD = 0.5  # s; by default the supervisor waits 5 s, so several in a row may be lost
 
 
@@ -114,9 +116,25 @@ def status(
         raise typer.Exit(1)
 
 
+@app.command("get")
+def get_parameters(
+    node: NodeName,
+    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="All of them if left out.")] = None,
+    namespace: Namespace = "",
+    as_json: Json = False,
+) -> None:
+    """Show the parameters of a running node."""
+    from auv_bringup.stack.nodes import full_name
+
+    node = full_name(node)
+    with _connect(namespace) as client:
+        values = {name: client.read_parameter(node, name) for name in names} if names else client.read_parameters(node)
+    show(values, "\n".join(f"{name}: {value}" for name, value in values.items()), as_json)
+
+
 @app.command("set", context_settings={"ignore_unknown_options": True})
 def set_parameters(
-    node: Annotated[str, Argument(help="Such as supervisor, mission, pid, sac or simulator.")],
+    node: NodeName,
     changes: Annotated[
         list[str], Argument(metavar="NAME VALUE...", help="Several are applied together, or not at all.")
     ],
@@ -145,25 +163,6 @@ def save(file: Annotated[Path, Argument(help="A new parameter file.")], namespac
         yaml.safe_dump(tuning, stream, default_flow_style=None)
     count = sum(len(node["ros__parameters"]) for node in tuning.values())
     print(f"Saved {count} parameters that differ from the defaults. Start with: --ros-args --params-file {file}")
-
-
-@app.command()
-def send(
-    mission: Path,
-    wait: Annotated[bool, Option(help="Stay until it ends. Ctrl-C then cancels it.")] = False,
-    namespace: Namespace = "",
-) -> None:
-    """Send a mission to the running stack, replacing any other."""
-    from auv_bringup.tools.sending import place_on_datum, send_mission
-    from auv_core.missions import load_mission
-
-    plan = load_mission(mission)
-    with _connect(namespace) as client:
-        plan = place_on_datum(client, mission, plan)
-        for item in plan.ignored:
-            note(f"not flown: {item}")
-        is_complete = send_mission(client, mission, plan, wait, note)
-        print(f"{'Reached all' if is_complete else 'Flying'} {len(plan.waypoints)} waypoints.")
 
 
 @app.command()

@@ -18,9 +18,17 @@ class Sim(str, Enum):
     gazebo = "gazebo"
 
 
+class Heading(str, Enum):
+    track = "track"
+    free = "free"
+
+
 VehicleName = Annotated[str, Option("--vehicle", help="rexrov2, bluerov2-heavy, port-vessel or a file.")]
 ControllerName = Annotated[
     str, Option("--controller", help=f"{', '.join(SELECTABLE_NAMES)}, a shipped variant of sac or an .onnx file.")
+]
+HeadingOption = Annotated[
+    Heading, Option("--heading", help="Where none is given: face along the track, or as suits the controller.")
 ]
 Plant = Annotated[str, Option(help="Simulate this vehicle instead, without telling the controllers.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same random numbers.")]

@@ -11,11 +11,10 @@ from auv_bringup.simulation.progress import StallDetector, progress_bar
 from auv_bringup.simulation.way_up import wait_until_afloat
 from auv_bringup.stack.composition import Stack
 from auv_bringup.stack.nodes import RunningNodes
-from auv_bringup.tools.sending import hand_over_fence
 from auv_core import frames
 from auv_core.controller_table import name_of_role
 from auv_core.faults import Fault
-from auv_core.guidance.executor import MissionOutcome
+from auv_core.guidance.outcomes import MissionOutcome
 from auv_core.guidance.route import Waypoint
 from auv_core.missions import Mission
 from auv_core.vehicle.base import VehicleBase
@@ -79,7 +78,7 @@ def fly(stack: Stack, mission: Mission, ros_arguments: Sequence[str] = ()) -> Su
     stack.parameters.setdefault("start", list(start_position(waypoints, vehicle)))
     with stack.running_privately("warn", ros_arguments) as (session, nodes):
         client = arm_in_simulation(session, nodes)
-        hand_over_fence(client, mission)
+        client.hand_over_fence(mission)
         simulator, supervision = nodes["simulator"], nodes["supervisor"].supervision
         judge = Judge(vehicle, waypoints, simulator.world, nodes["mission"])
         simulator.on_step = judge.step
@@ -99,6 +98,7 @@ def fly(stack: Stack, mission: Mission, ros_arguments: Sequence[str] = ()) -> Su
             "duration": round(judge.duration, 3),
             "mean_deviation": judge.mean_deviation,
             "max_deviation": judge.max_deviation,
+            "mean_heading_error_deg": judge.mean_heading_error,
             "max_tilt_deg": judge.max_tilt,
             "final_depth": judge.depth,
             "energy": judge.energy,

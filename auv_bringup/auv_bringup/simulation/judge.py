@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from auv_bringup.simulation.heading_score import HeadingScore
 from auv_bringup.simulation.truth import depth_of, is_afloat, tilt_of
 from auv_core import frames
 from auv_core.guidance.reference import Leg
 from auv_core.guidance.route import SURFACE_TOLERANCE, Waypoint
-from auv_core.state import POSITION
+from auv_core.state import ATTITUDE, POSITION
 from auv_core.vehicle.underwater import Vehicle
 
 _SECONDS_PER_HOUR = 3600
@@ -33,6 +34,7 @@ class Judge:
         self._position = self._true_position()
         self._deviation_integral = 0.0  # m s
         self._time_on_legs = 0.0  # s
+        self._heading = HeadingScore(vehicle)
         self._mission_ended = False
         self._has_passed_under = False  # the next waypoint, if that is at the surface
 
@@ -40,6 +42,10 @@ class Judge:
     def mean_deviation(self) -> float:
         """The distance from the leg being flown, in metres, averaged over time."""
         return self._deviation_integral / self._time_on_legs if self._time_on_legs else 0.0
+
+    @property
+    def mean_heading_error(self) -> float | None:
+        return self._heading.mean
 
     @property
     def depth(self) -> float:
@@ -74,6 +80,7 @@ class Judge:
         self.max_deviation = max(self.max_deviation, deviation)
         self._deviation_integral += dt * deviation
         self._time_on_legs += dt
+        self._heading.add(leg, frames.quat_at(self._world.state[0].tolist(), ATTITUDE), dt)
 
     def _true_position(self) -> frames.Vec:
         return frames.vec_at(self._world.state[0].tolist(), POSITION)

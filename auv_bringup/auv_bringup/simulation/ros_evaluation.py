@@ -83,4 +83,5 @@ def _waypoints_through_goal(trial: UnderwaterTrial, reference: Array, goal_radiu
     beyond = goal + (goal - start) * goal_radius / math.dist(start, goal)
     speed = min(trial.speed, MAX_SPEED)
     # The mission server would refuse a waypoint that is shallower than the vehicle floats.
-    return [Waypoint((x, y, z), speed) for x, y, z in (goal, beyond) if z < -trial.vehicle.floating_depth]
+    points = [(x, y, z) for x, y, z in (goal, beyond) if z < -trial.vehicle.floating_depth]
+    return [Waypoint(point, speed, free_heading=trial.free_heading) for point in points]

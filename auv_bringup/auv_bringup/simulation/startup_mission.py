@@ -6,7 +6,6 @@ from auv_bringup.mission_files import example_mission, load_flyable_mission
 from auv_bringup.simulation import flight, port_flight
 from auv_bringup.stack.composition import Stack
 from auv_bringup.stack.nodes import RunningNodes
-from auv_bringup.tools.sending import hand_over_fence
 from auv_core.errors import InputError
 from auv_core.missions import Mission
 from auv_interfaces.action import FollowWaypoints
@@ -36,5 +35,5 @@ class StartupMission:
         # The message comes first: building a huge one would hold up the controllers, which share this process.
         goal = FollowWaypoints.Goal(waypoints=[conversions.waypoint_message(each) for each in waypoints])
         client = flight.arm_in_simulation(session, nodes)
-        hand_over_fence(client, self._mission)
+        client.hand_over_fence(self._mission)
         client.send_goal(goal)

@@ -11,7 +11,7 @@ from auv_core.estimation.estimators import EstimatorKind, Unfiltered, make_estim
 from auv_core.estimation.state_filter import StateFilter
 from auv_core.estimation.water_filter import WaterFilter
 from auv_core.faults import Fault
-from auv_core.guidance.reference import DEPTH_ONLY, LIFT_ONLY
+from auv_core.guidance.reference import DEPTH_ONLY, HEADING, HEADING_MODE, LIFT_ONLY, HeadingMode
 from auv_core.guidance.speed_governor import USUAL_TILT, SpeedGovernor
 from auv_core.safety.thrusters.detector import ThrusterFaultDetector
 from auv_core.vehicle.base import VehicleBase
@@ -203,6 +203,7 @@ class ControlLoop:
             self.protection.detector.afloat = reference[:, LIFT_ONLY] > 0
             self.protection.filter.stuck.drifting = reference[:, DEPTH_ONLY] > 0
             reference = self.protection.governor.govern(reference, self.protection.filter.output, self._since_decision)
+            self._free_lost_headings(reference)
         thrust = self._law.act(self.law_input, reference, applied, self._since_decision)
         # An infinite output is a fault, which clipping would pass off as full thrust.
         self._law_thrust = self._vehicle.limit(np.where(np.isinf(thrust), np.nan, thrust))
@@ -210,6 +211,12 @@ class ControlLoop:
         period = self._law.period
         self._until_decision = max(self._until_decision, -period / 2) + period
         self._since_decision = 0.0
+
+    def _free_lost_headings(self, reference: Array) -> None:
+        """A vehicle that has lost an axis gives up facing along its track, so that it can keep to it."""
+        assert isinstance(self._vehicle, Vehicle)
+        has_lost_an_axis = ((self._disabled | self._unavailable) & ~self._vehicle.spare_thrusters).any(1)
+        reference[has_lost_an_axis & (reference[:, HEADING_MODE] == HeadingMode.ALONG_TRACK), HEADING] = np.nan
 
     @property
     def _own_estimator(self) -> StateFilter | Unfiltered | None:

@@ -17,6 +17,8 @@ class TrackedPose(NamedTuple):
     position: frames.Vec
     yaw: float
     dt: float  # since the last one; 0 for the first, and after the clock went back
+    stamp: float = 0.0  # s, of its odometry
+    attitude: frames.Quat = (0.0, 0.0, 0.0, 1.0)
 
 
 class PoseTracker:
@@ -34,4 +36,5 @@ class PoseTracker:
         self._skipped = 0.0
         estimate = self._filter.update(np.array([sample.state]), self._no_thrust, np.array([dt]))[0].tolist()
         position = frames.vec_at(self._filter.corrected_position[0].tolist(), POSITION)
-        return TrackedPose(position, frames.yaw_of(frames.quat_at(estimate, ATTITUDE)), dt)
+        attitude = frames.quat_at(estimate, ATTITUDE)
+        return TrackedPose(position, frames.yaw_of(attitude), dt, sample.stamp, attitude)

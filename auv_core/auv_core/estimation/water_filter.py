@@ -227,6 +227,12 @@ def modelled_drag(output: Row) -> float:
 
 
 @jitable
+def prediction_time(output: Row) -> float:
+    """The seconds by which that output is ahead of its measurement."""
+    return _HORIZON * output[DELAY]
+
+
+@jitable
 def _scaled_wrench(allocation_columns: Row, thrust: Row, output: Row) -> tuple[Vec, Vec]:
     force, (roll, pitch, yaw) = dynamics.thrust_wrench(allocation_columns, thrust)
     roll_gain, pitch_gain, yaw_gain = vec_at(output, TORQUE_GAIN)
@@ -266,7 +272,7 @@ def _update(
 
         force, torque = _scaled_wrench(allocation_columns, pending_thrusts[i], output)
         p, q, v, w = state_filter.predict(
-            estimate, memory, model, force, torque, current, _HORIZON * output[DELAY], speed_scale, time_scale
+            estimate, memory, model, force, torque, current, prediction_time(output), speed_scale, time_scale
         )
         set_vec(output, POSITION, sub(p, vec_at(memory, JUMP_OFFSET)))
         set_quat(output, ATTITUDE, q)

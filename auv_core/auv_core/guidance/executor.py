@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from enum import Enum, IntEnum, auto
-from typing import NamedTuple, Protocol
 
 import shapely
 
@@ -11,85 +9,46 @@ from auv_core.errors import InputError
 from auv_core.estimation.pose_tracker import TrackedPose
 from auv_core.estimation.timing import RESUME_WINDOW
 from auv_core.faults import Fault
-from auv_core.frames import Vec
+from auv_core.frames import Vec, wrap_angle
 from auv_core.guidance.geofence import OutOfBounds, area_of
 from auv_core.guidance.mission_parameters import MissionParameters
-from auv_core.guidance.reference import Leg
+from auv_core.guidance.outcomes import (
+    GapCause,
+    MissionListener,
+    MissionOutcome,
+    MissionProgress,
+    MissionRefused,
+    MissionResult,
+)
+from auv_core.guidance.piloting.goal_stream import STREAM_GAP, GoalStream, PoseGoal
+from auv_core.guidance.piloting.velocity import VelocityCommand, VelocityReference
+from auv_core.guidance.reference import HeadingMode, Leg
 from auv_core.guidance.route import Route, Waypoint, check_waypoints
 from auv_core.guidance.supervisor_state import SupervisorState
 from auv_core.vehicle.base import VehicleBase
 
 _MAX_STEP = 1.0  # s; a gap in odometry counts no more than this towards a dwell
 _MAX_STALL = 60.0  # s on the way up to a waypoint, far from the surface; the controller has tried several times by then
-
-
-class MissionOutcome(IntEnum):
-    """The error codes of the FollowWaypoints action."""
-
-    NONE = 0  # completed
-    INVALID = 1
-    OUT_OF_BOUNDS = 2
-    NOT_ARMED = 3
-    CANCELED = 4
-    REPLACED = 5
-    DISARMED = 6
-    ODOMETRY_LOST = 7
-    ABORTED = 8
-    LEFT_BOUNDS = 9
-    GAVE_UP = 10
-
+_ON_HEADING = math.radians(15)
+_SHORT_MOVE = 4.0  # hull lengths; to turn along so short a way, and then back, would take longer than the move
 
 _INTENDED_OUTCOMES = (MissionOutcome.NONE, MissionOutcome.REPLACED, MissionOutcome.CANCELED)
 # A response to one of these aborts a mission. A response to any other fault is the vehicle giving it up.
 _ABORTS = (Fault.NONE, Fault.ABORT, Fault.DIVE_TIMEOUT, Fault.HEARTBEAT_LOST, Fault.SURFACE_REQUESTED)
 
 
-class GapCause(Enum):
-    """Why the mission server has gone without a pose."""
-
-    ODOMETRY_LOST = auto()
-    BUSY = auto()  # with a goal that it was sent; the vehicle has stayed under control, and its mission goes on
-    FROZEN = auto()
-
-
-class MissionResult(NamedTuple):
-    outcome: MissionOutcome
-    reason: str
-    reached: int = 0
-    fault: Fault = Fault.NONE  # that ended it
-
-
-class MissionProgress(NamedTuple):
-    reached: int
-    total: int
-    distance: float  # m to the next waypoint
-    remaining: float  # m along the rest of the route
-    paused: bool
-
-
-class MissionRefused(InputError):
-    def __init__(self, outcome: MissionOutcome, reason: str) -> None:
-        super().__init__(reason)
-        self.outcome = outcome
-
-
-class MissionListener(Protocol):
-    def on_waypoint_reached(self, reached: int, total: int) -> None: ...
-
-    def on_mission_end(self, result: MissionResult) -> None: ...
-
-    def on_problem(self, text: str) -> None:
-        """Something that the operator should be told of."""
-
-
 class MissionExecutor:
     def __init__(self, vehicle: VehicleBase, parameters: MissionParameters, listener: MissionListener) -> None:
         self.supervisor = SupervisorState()
         self.position: Vec | None = None
+        self._yaw = 0.0
         self._vehicle = vehicle
         self._listener = listener
         self._response_reason = ""
         self._route: Route | None = None
+        self._stream: GoalStream | None = None  # it is a mission too, and never runs beside a route
+        self._pilot: VelocityReference | None = None  # it comes before either, and pauses it
+        self._last_goal: PoseGoal | None = None
         self._final_heading = math.nan
         self._paused = False
         self._was_suspended = False
@@ -107,7 +66,7 @@ class MissionExecutor:
         except OutOfBounds as error:
             self._drop_goal_fence()
             self.end(MissionOutcome.OUT_OF_BOUNDS, f"the limits changed: {error}")
-        self._route_settings = parameters.route_settings(self._vehicle, self.supervisor.surface_z)
+        self._route_settings = parameters.route_settings(self._vehicle, self.supervisor)
         if self._hold and self.position and not self._is_floating:
             self._hold = self._kept_inside(self._hold, self.position)
         if route := self._route:
@@ -121,7 +80,22 @@ class MissionExecutor:
 
     @property
     def running(self) -> bool:
-        return self._route is not None
+        return self._route is not None or self._stream is not None
+
+    @property
+    def is_piloted(self) -> bool:
+        return self._pilot is not None
+
+    @property
+    def intended_pose(self) -> TrackedPose | None:
+        """The pose that it is holding, if it is there, or else its own. Moves from this add up without drift."""
+        hold = self._hold
+        if self.position is None:
+            return None
+        is_there = hold and math.dist(hold.end, self.position) < self._route_settings.radius
+        if hold and is_there and abs(wrap_angle(hold.heading - self._yaw)) < _ON_HEADING:
+            return TrackedPose(hold.end, hold.heading, dt=0.0)
+        return TrackedPose(self.position, self._yaw, dt=0.0)
 
     def progress(self) -> MissionProgress | None:
         route, position = self._route, self.position
@@ -148,46 +122,94 @@ class MissionExecutor:
 
     def start(self, waypoints: Sequence[Waypoint], final_heading: float = math.nan) -> None:
         """Replace any running mission, or raise MissionRefused and leave it running."""
+        position = self._admit(waypoints)
+        self.end(MissionOutcome.REPLACED, "a new goal replaced it")
+        self._route = Route(self._vehicle, waypoints, position)
+        self._final_heading = final_heading
+        self._hold = None
+
+    def go_to_pose(self, goal: PoseGoal) -> None:
+        """As `start`. A goal that follows closely on the last is a part of a stream, whose target is tracked."""
+        last, waypoint = self._last_goal, Waypoint(goal.position, heading=goal.yaw)
+        is_streamed = self._stream or (last and abs(goal.stamp - last.stamp) < STREAM_GAP)
+        if not is_streamed or self._route_settings.surface_z is None or self._route_settings.is_surface(waypoint):
+            self._start_for(goal)
+        else:
+            self._admit([waypoint], is_new_mission=False)
+            if self._stream is None:
+                paused, pilot = self._paused, self._pilot
+                self.end(MissionOutcome.REPLACED, "a new goal replaced it")
+                self._stream, self._paused, self._pilot = GoalStream(self._vehicle, last or goal), paused, pilot
+            self._stream.add(goal)
+        self._last_goal = goal
+
+    def command_velocity(self, command: VelocityCommand) -> None:
+        """Pause any mission and fly this, or raise InputError. Zero, as from an idle stick, pauses nothing."""
+        command.check()
+        if self._pilot is None and any(command):
+            if self._route_settings.surface_z is None:
+                raise InputError(f"{self._vehicle.name} is a vessel, whose policy only sails to goals")
+            self._require_armed()
+            if self.supervisor.position_lost:
+                raise InputError("navigation is lost, so the vehicle's velocity is not known")
+            start = self.intended_pose
+            assert start  # or it would not be armed
+            self._pilot = VelocityReference(self._vehicle, start.position, start.yaw)
+            self._paused = self.running
+        if self._pilot:
+            self._pilot.command(command)
+
+    def set_paused(self, paused: bool) -> None:
+        if not self.running:
+            raise InputError("no mission is running")
+        self._paused = paused
+        if self._pilot and not paused:
+            self._pilot = self._hold = None
+
+    def end(self, outcome: MissionOutcome, reason: str, fault: Fault = Fault.NONE) -> None:
+        """End the running mission, if there is one, and hold where the vehicle is."""
+        if not (self.running or self._pilot):
+            return
+        if self.running and outcome not in _INTENDED_OUTCOMES:
+            self._listener.on_problem(f"mission ended: {reason}")
+        if self._route:
+            self._listener.on_mission_end(MissionResult(outcome, reason, self._route.reached, fault))
+        self._route = self._stream = self._pilot = self._hold = None
+        self._paused = False
+
+    def _start_for(self, goal: PoseGoal) -> None:
+        is_short = self.position and math.dist(self.position, goal.position) < _SHORT_MOVE * self._vehicle.length_scale
+        self.start([Waypoint(goal.position, heading=goal.yaw if is_short else math.nan)], goal.yaw)
+
+    def _admit(self, waypoints: Sequence[Waypoint], is_new_mission: bool = True) -> Vec:
+        """Raise MissionRefused, or return where the vehicle is. A new mission takes up its own fence."""
         try:
             check_waypoints(waypoints)
-            goal_fence = area_of(self._parameters.next_goal_fence)
-            geofence = self._limits.within(goal_fence)
+            goal_fence = area_of(self._parameters.next_goal_fence) if is_new_mission else None
+            geofence = self._limits.within(goal_fence) if is_new_mission else self._geofence
             geofence.check(waypoints, self.position)
         except OutOfBounds as error:
             raise MissionRefused(MissionOutcome.OUT_OF_BOUNDS, str(error)) from None
         except InputError as error:
             raise MissionRefused(MissionOutcome.INVALID, str(error)) from None
+        position = self._require_armed()
+        first_leg = math.dist(position, waypoints[0].position)
+        if first_leg > self._parameters.max_first_leg:
+            reason = f"waypoint 1 is {first_leg:.0f} m away, past max_first_leg; check the frame and the datum"
+            raise MissionRefused(MissionOutcome.INVALID, reason)
+        if goal_fence is not None and geofence.is_outside_fence(position):
+            raise MissionRefused(MissionOutcome.OUT_OF_BOUNDS, "the vehicle is outside the mission's fence")
+        if is_new_mission:
+            self._goal_fence, self._geofence = goal_fence, geofence
+        return position
+
+    def _require_armed(self) -> Vec:
+        """Returns where the vehicle is."""
         if not self.supervisor.armed or self.position is None:
             raise MissionRefused(MissionOutcome.NOT_ARMED, "the vehicle is not armed")
         if self.supervisor.response:
             raise MissionRefused(MissionOutcome.NOT_ARMED, f"{self._response_reason}; arm again to go on")
-        first_leg = math.dist(self.position, waypoints[0].position)
-        if first_leg > self._parameters.max_first_leg:
-            reason = f"waypoint 1 is {first_leg:.0f} m away, past max_first_leg; check the frame and the datum"
-            raise MissionRefused(MissionOutcome.INVALID, reason)
-        if goal_fence is not None and geofence.is_outside_fence(self.position):
-            raise MissionRefused(MissionOutcome.OUT_OF_BOUNDS, "the vehicle is outside the mission's fence")
-        self.end(MissionOutcome.REPLACED, "a new goal replaced it")
-        self._goal_fence, self._geofence = goal_fence, geofence
-        self._route = Route(self._vehicle, waypoints, self.position)
-        self._final_heading = final_heading
-        self._hold = None
-
-    def set_paused(self, paused: bool) -> None:
-        if self._route is None:
-            raise InputError("no mission is running")
-        self._paused = paused
-
-    def end(self, outcome: MissionOutcome, reason: str, fault: Fault = Fault.NONE) -> None:
-        """End the running mission, if there is one, and hold where the vehicle is."""
-        if self._route is None:
-            return
-        if outcome not in _INTENDED_OUTCOMES:
-            self._listener.on_problem(f"mission ended: {reason}")
-        self._listener.on_mission_end(MissionResult(outcome, reason, self._route.reached, fault))
-        self._route = None
-        self._hold = None
-        self._paused = False
+        return self.position
 
     # Events
 
@@ -205,22 +227,31 @@ class MissionExecutor:
             self._hold = None
         if state.arming != previous.arming:  # it may have been carried elsewhere
             self._drop_goal_fence()
-        if state.surface_z != previous.surface_z:
+        if state.position_lost:
+            self._pilot = None
+        if (state.surface_z, state.lacks_thrusters) != (previous.surface_z, previous.lacks_thrusters):
             self.configure(self._parameters)
 
     def on_pose(self, pose: TrackedPose, gap_cause: GapCause = GapCause.ODOMETRY_LOST) -> Leg:
         """Returns the leg to follow from here. `gap_cause` matters only if this pose comes after a long gap."""
-        self.position = pose.position
+        self.position, self._yaw = pose.position, pose.yaw
         if pose.dt > RESUME_WINDOW:
             self._on_gap(pose.dt, gap_cause)
+        if self._stream:
+            self._watch_stream(self._stream, pose.dt)
         was_suspended, self._was_suspended = self._was_suspended, self._suspended
         # The way up needs no horizontal position, and lets the current take the vehicle, even out of the fence.
         is_going_up = self._is_surfacing or self._is_floating
         if not (self.supervisor.allows_mission or (is_going_up and self.supervisor.allows_way_up)):
             return self._hold_at(pose)
         tolerance = self._vehicle.waypoint_radius
-        if self._route and not is_going_up and self._geofence.nearest_inside(pose.position, tolerance):
+        if self.running and not is_going_up and self._geofence.nearest_inside(pose.position, tolerance):
             self.end(MissionOutcome.LEFT_BOUNDS, "the vehicle left its depth limit or fence, and is being brought back")
+        if self._pilot:
+            return self._follow_pilot(self._pilot, pose)
+        if self._stream and not self._paused:
+            self._hold = None
+            return self._stream.leg(pose.stamp, self._geofence, self._route_settings)
         if self._route and not self._paused:
             if was_suspended and not is_going_up:
                 self._route.restart_leg(pose.position)
@@ -230,6 +261,27 @@ class MissionExecutor:
             self._hold = self._kept_inside(self._hold_at(pose), pose.position)
         return self._hold._replace(speed=min(self._hold.speed, self._route_settings.max_speed))
 
+    def _follow_pilot(self, pilot: VelocityReference, pose: TrackedPose) -> Leg:
+        leg = pilot.advance(pose, min(pose.dt, _MAX_STEP), self._geofence, self._route_settings)
+        self._hold = None
+        if pilot.has_stopped:
+            self._pilot, self._hold = None, self._kept_inside(leg, pose.position)
+        return leg
+
+    def _watch_stream(self, stream: GoalStream, dt: float) -> None:
+        """Once it has ended, the vehicle goes on to its last goal, unless it is paused."""
+        stream.wait(dt)
+        if not stream.has_ended:
+            return
+        self._stream = None
+        if self._paused:
+            self._paused = False
+            return
+        try:
+            self._start_for(stream.last)
+        except MissionRefused as refusal:
+            self._listener.on_problem(f"the stream's last goal is refused: {refusal}")
+
     def _follow(self, route: Route, pose: TrackedPose) -> Leg | None:
         """The route's leg; None once it is finished, and its last waypoint has become the hold."""
         self._hold = None
@@ -238,6 +290,9 @@ class MissionExecutor:
         if route.reached > reached_before:
             self._listener.on_waypoint_reached(route.reached, len(route.waypoints))
         leg = route.leg(self._route_settings)
+        if route.cannot_turn:
+            self._break_off(MissionOutcome.GAVE_UP, "the vehicle does not settle on its heading", Fault.NO_PROGRESS)
+            return None
         if not route.finished:
             if route.stalled_for <= _MAX_STALL:
                 return leg
@@ -245,7 +300,9 @@ class MissionExecutor:
             self._break_off(MissionOutcome.GAVE_UP, reason, Fault.SURFACING_FAILED)
             return None
         self.end(MissionOutcome.NONE, "")
-        self._hold = leg if math.isnan(self._final_heading) else leg._replace(heading=self._final_heading)
+        self._hold = leg
+        if not math.isnan(self._final_heading):
+            self._hold = leg._replace(heading=self._final_heading, heading_mode=HeadingMode.ASKED)
         return None
 
     def _on_gap(self, seconds: float, cause: GapCause) -> None:

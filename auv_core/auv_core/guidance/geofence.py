@@ -3,13 +3,14 @@
 import copy
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import shapely
 
 from auv_core.arrays import Array, Mask
 from auv_core.errors import InputError
-from auv_core.frames import Vec
+from auv_core.frames import Vec, limit_norm
 from auv_core.guidance.route import SURFACE_TOLERANCE, Waypoint
 from auv_core.vehicle.base import VehicleBase
 
@@ -37,6 +38,7 @@ class Geofence:
         self._margin = vehicle.waypoint_radius  # how far inside a vehicle is brought back to
         self._floating_depth = max(0.0, vehicle.floating_depth - _FLOATING_ALLOWANCE * vehicle.waypoint_radius)
         self._min_depth = min_depth
+        self._shallowest = max(min_depth, vehicle.floating_depth)
         self._max_depth = max_depth or vehicle.max_depth
         if self._max_depth <= max(min_depth, self._floating_depth):
             raise InputError("max_depth: should be deeper than min_depth and than the vehicle floats")
@@ -77,8 +79,28 @@ class Geofence:
         if self._polygon is not None and not shapely.intersects_xy(self._polygon, x, y):
             point = shapely.Point(x, y)
             if self._polygon.distance(point) > tolerance:
-                x, y = shapely.shortest_line(self._polygon.buffer(-self._margin), point).coords[0]
+                x, y = shapely.shortest_line(_inset(self._polygon, self._margin), point).coords[0]
         return (x, y, z) if math.dist((x, y, z), position) > 0 else None
+
+    def slowed(self, position: Vec, velocity: Vec, horizon: float) -> Vec:
+        """`velocity` without what would take a point at `position` near a limit within `horizon` seconds."""
+        x, y, z = position
+        east, north, up = velocity
+        highest, lowest = self._surface_z - self._shallowest, self._surface_z - self._max_depth + self._margin
+        up = min(max(up, min(0.0, (lowest - z) / horizon)), max(0.0, (highest - z) / horizon))
+        speed = math.hypot(east, north)
+        if self._polygon is None or speed == 0:
+            return (east, north, up)
+        # It slides along the fence, in steps too short to jump an exclusion.
+        inset = _inset(self._polygon, self._margin)
+        steps = math.ceil(speed * horizon / self._margin)
+        end_x, end_y = x, y
+        for _ in range(steps):
+            end_x, end_y = end_x + east * horizon / steps, end_y + north * horizon / steps
+            if not shapely.intersects_xy(inset, end_x, end_y):
+                end_x, end_y = shapely.shortest_line(inset, shapely.Point(end_x, end_y)).coords[0]
+        east, north, _ = limit_norm(((end_x - x) / horizon, (end_y - y) / horizon, 0.0), speed)
+        return (east, north, up)
 
     def _depth_violations(self, points: Array) -> list[tuple[Mask, str]]:
         depth = self._surface_z - points[:, 2]
@@ -97,6 +119,13 @@ def check_inside(area: shapely.Geometry, waypoints: Sequence[Waypoint]) -> None:
     points = np.array([waypoint.position for waypoint in waypoints])
     shapely.prepare(area)
     _refuse_first(_polygon_violations(area, points, start=None), points, first_number=1)
+
+
+@lru_cache(maxsize=2)
+def _inset(polygon: shapely.Geometry, margin: float) -> shapely.Geometry:
+    inset = polygon.buffer(-margin)
+    shapely.prepare(inset)
+    return inset
 
 
 def _refuse_first(violations: list[tuple[Mask, str]], points: Array, first_number: int) -> None:

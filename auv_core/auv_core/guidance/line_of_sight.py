@@ -1,14 +1,15 @@
 """Line-of-sight guidance: from a reference and a position to the velocity that the vehicle should have.
 
 The vehicle aims at a point on the leg a look-ahead distance beyond its nearest point. Its speed is the leg's, or less
-where it must brake for the leg's end. Stored policies were trained on this, so its constants cannot change for them.
+where it must brake for the leg's end. The velocity of a leg that moves is added.
+Stored policies were trained on this, so its constants cannot change for them.
 L, V and T are the vehicle's length, speed and time scales.
 """
 
 import math
 
-from auv_core.frames import Vec, add_scaled, norm, scale, sub, vec_at
-from auv_core.guidance.reference import END, END_SPEED, SPEED, project_on_leg
+from auv_core.frames import Vec, add_scaled, norm, sub, vec_at
+from auv_core.guidance.reference import END, END_SPEED, LEG_VELOCITY, SPEED, project_on_leg
 from auv_core.kernel import Row, jitable
 
 FLAT_OUT = 1.5  # V; the highest speed ever asked for, which leaves room for a following current
@@ -36,4 +37,4 @@ def line_of_sight(position: Vec, reference: Row, scales: Row) -> tuple[Vec, Vec,
 
     look_ahead = min(remaining, max(speed / approach_rate, _MIN_LOOK_AHEAD * length_scale))
     aim = add_scaled(cross_track_error, tangent, look_ahead)
-    return scale(aim, speed / max(norm(aim), _TINY)), cross_track_error, tangent
+    return add_scaled(vec_at(reference, LEG_VELOCITY), aim, speed / max(norm(aim), _TINY)), cross_track_error, tangent

@@ -1,8 +1,12 @@
 """The parameters of the mission executor."""
 
+from typing import Literal
+
+from auv_core.control.capabilities import uncontrolled_axes
 from auv_core.errors import InputError
 from auv_core.guidance.geofence import Geofence, area_of
 from auv_core.guidance.route import MAX_RADIUS, MAX_SPEED, RouteSettings
+from auv_core.guidance.supervisor_state import SupervisorState
 from auv_core.settings import Settings, setting
 from auv_core.vehicle.base import VehicleBase
 from auv_core.vehicle.underwater import Vehicle
@@ -12,6 +16,7 @@ class MissionParameters(Settings):
     cruise_speed: float = setting(0.0, "Where a waypoint gives none; 0 for the vehicle's.", "m/s", ge=0, le=MAX_SPEED)
     max_speed: float = setting(MAX_SPEED, "Caps every waypoint's speed.", "m/s", gt=0, le=MAX_SPEED)
     waypoint_radius: float = setting(0.0, "Where a waypoint gives none; 0 for the vehicle's.", "m", ge=0, le=MAX_RADIUS)
+    heading: Literal["track", "free"] = setting("track", "Where a waypoint gives none. Free saves a policy energy.")
     min_depth: float = setting(0.0, "Shallower goals but the surface are refused; 0 for floating depth.", "m", ge=0)
     max_depth: float = setting(0.0, "Deeper goals are refused; 0 for the vehicle's rating.", "m", ge=0)
     fence: list[float] = setting([], "A polygon to stay in, as x, y of each corner; empty for none.", "m")
@@ -31,10 +36,18 @@ class MissionParameters(Settings):
     def geofence(self, vehicle: VehicleBase, surface_z: float) -> Geofence:
         return Geofence(vehicle, surface_z, self.min_depth, self.max_depth, self.fence)
 
-    def route_settings(self, vehicle: VehicleBase, surface_z: float) -> RouteSettings:
+    def route_settings(self, vehicle: VehicleBase, supervisor: SupervisorState) -> RouteSettings:
         return RouteSettings(
             cruise_speed=self.cruise_speed or vehicle.cruise_speed,
             max_speed=self.max_speed,
             radius=self.waypoint_radius or vehicle.waypoint_radius,
-            surface_z=surface_z if isinstance(vehicle, Vehicle) else None,
+            surface_z=supervisor.surface_z if isinstance(vehicle, Vehicle) else None,
+            free_heading=self.heading == "free",
+            waits_for_heading=_can_turn_on_the_spot(vehicle, supervisor.lacks_thrusters),
         )
+
+
+def _can_turn_on_the_spot(vehicle: VehicleBase, lacks_thrusters: bool) -> bool:
+    if not isinstance(vehicle, Vehicle) or (lacks_thrusters and not vehicle.spare_thrusters.all()):
+        return False
+    return {"sway", "yaw"}.isdisjoint(uncontrolled_axes(vehicle))

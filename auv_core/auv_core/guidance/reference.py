@@ -1,6 +1,7 @@
 """The reference: what a controller follows, how it is packed into a row, and how far a vehicle is from it."""
 
 import math
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +13,25 @@ from auv_core.kernel import Row, jitable
 
 # Offsets in a reference row, in the order of `Leg`. Users' features read this row, so it grows only at its end.
 START, END, SPEED, END_SPEED, HEADING, DEPTH_ONLY, LIFT_ONLY, NO_DEPTH = 0, 3, 6, 7, 8, 9, 10, 11
-REFERENCE_SIZE = 12
+HEADING_MODE, LEG_VELOCITY, YAW_RATE = 12, 13, 16
+REFERENCE_SIZE = 17
 
 _SHORTEST_LEG = 1e-6  # m; a shorter one has no direction, and is a hold
 
 
+class HeadingMode(IntEnum):
+    """Why a leg has its heading. The numbers are those of auv_interfaces/msg/Reference."""
+
+    KEPT = 0  # it is the one that the vehicle had
+    ALONG_TRACK = 1  # a controller may give it up to keep the track
+    ASKED = 2  # a user's, so a controller that cannot follow a heading must not fly the leg
+
+
 class Leg(NamedTuple):
-    """A straight line to follow, in the ENU world frame. With `start` equal to `end` it is a hold."""
+    """A straight line to follow, in the ENU world frame. With `start` equal to `end` it is a hold.
+
+    A hold that moves is a position, a heading and their rates.
+    """
 
     start: Vec
     end: Vec
@@ -29,6 +42,9 @@ class Leg(NamedTuple):
     # These two come only with `depth_only`.
     lift_only: bool = False  # floating: never push down, leave the heading free, and level only a large tilt
     no_depth: bool = False  # the depth is not to be trusted either: rise at about `speed`, and never push down
+    heading_mode: HeadingMode = HeadingMode.KEPT
+    velocity: Vec = ZERO  # m/s at which the whole leg moves
+    yaw_rate: float = 0.0  # rad/s at which its heading turns
 
     @classmethod
     def hold(cls, position: Vec, heading: float, speed: float) -> "Leg":
@@ -37,8 +53,17 @@ class Leg(NamedTuple):
 
     def values(self) -> list[float]:
         """As a reference row."""
-        flags = (float(self.depth_only), float(self.lift_only), float(self.no_depth))
-        return [*self.start, *self.end, self.speed, self.end_speed, self.heading, *flags]
+        flags = (float(self.depth_only), float(self.lift_only), float(self.no_depth), float(self.heading_mode))
+        return [*self.start, *self.end, self.speed, self.end_speed, self.heading, *flags, *self.velocity, self.yaw_rate]
+
+    @property
+    def is_moving(self) -> bool:
+        return any(self.velocity) or self.yaw_rate != 0
+
+    def after(self, seconds: float) -> "Leg":
+        """Where it will have moved to."""
+        start, end = add_scaled(self.start, self.velocity, seconds), add_scaled(self.end, self.velocity, seconds)
+        return self._replace(start=start, end=end, heading=self.heading + self.yaw_rate * seconds)
 
     def row(self) -> Array:
         """As a batch of one reference row."""
@@ -67,6 +92,14 @@ def pack_references(
     references[:, END_SPEED] = end_speed
     references[:, HEADING] = heading
     return references
+
+
+def face_along_track(references: Array) -> None:
+    """Give each leg that has no heading the direction of its track."""
+    east, north, _ = (ends_of(references) - starts_of(references)).T
+    is_free = np.isnan(references[:, HEADING])
+    references[is_free, HEADING] = np.arctan2(north, east)[is_free]
+    references[is_free, HEADING_MODE] = HeadingMode.ALONG_TRACK
 
 
 def starts_of(references: Array) -> Array:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from auv_core import frames
 from auv_core.errors import InputError
 from auv_core.frames import Vec
+from auv_core.guidance.heading import HeadingSettler, course_of
 from auv_core.guidance.line_of_sight import BRAKING
-from auv_core.guidance.reference import Leg
+from auv_core.guidance.reference import HeadingMode, Leg
 from auv_core.guidance.surfacing.ceiling import lowered
 from auv_core.guidance.surfacing.stall import APPROACH_SPEED, StallDetector, is_near_surface
 from auv_core.state import MAX_COORDINATE
@@ -37,9 +38,10 @@ _CORNER_EXPONENT = 3  # a right angle gets an eighth of that gain
 class Waypoint(NamedTuple):
     position: Vec
     speed: float = 0.0  # on the way here; 0 for the cruise speed
-    heading: float = math.nan  # on the way here and while here; NaN leaves it free
+    heading: float = math.nan  # on the way here and while here; NaN faces along the track
     radius: float = 0.0  # 0 for the default
     dwell: float = 0.0
+    free_heading: bool = False  # with no `heading`, the controller faces whichever way suits it
 
 
 def check_count(count: int) -> None:
@@ -72,6 +74,8 @@ class RouteSettings(NamedTuple):
     max_speed: float
     radius: float
     surface_z: float | None = None  # None for a vessel, which never leaves it
+    free_heading: bool = False  # for every waypoint that has no heading
+    waits_for_heading: bool = True  # False for a vehicle that cannot turn on the spot
 
     def is_surface(self, waypoint: Waypoint) -> bool:
         return self.surface_z is not None and abs(waypoint.position[2] - self.surface_z) < SURFACE_TOLERANCE
@@ -83,6 +87,7 @@ class RouteSettings(NamedTuple):
 @dataclass
 class _Dwell:
     heading: float
+    turn: HeadingSettler | None  # until the vehicle faces that way, if it must
     elapsed: float = 0.0
 
 
@@ -94,6 +99,7 @@ class Route:
         self.reached = 0
         self._vehicle = vehicle
         self._leg_start = start
+        self._kept_heading = math.nan  # for a vertical leg; it is taken from the next pose
         self._last_distance = math.inf
         self._last_range = math.inf  # the horizontal distance
         self._dwell: _Dwell | None = None  # while it is at the target
@@ -118,6 +124,7 @@ class Route:
     def restart_leg(self, position: Vec) -> None:
         """Go on to the target from `position`."""
         self._leg_start = position
+        self._kept_heading = math.nan
         self._last_distance = math.inf
         self._last_range = math.inf
         self._ascent = None
@@ -131,20 +138,32 @@ class Route:
         """Seconds for which it has been under its target and not rising."""
         return self._ascent.still_for if self._ascent else 0.0
 
+    @property
+    def cannot_turn(self) -> bool:
+        """Whether it has been at its target for long, and still does not face the way that was asked."""
+        return bool(self._dwell and self._dwell.turn and self._dwell.turn.has_timed_out)
+
     def advance(self, position: Vec, yaw: float, dt: float, settings: RouteSettings) -> None:
         """Count every waypoint that has now been reached and dwelt at."""
         while not self.finished:
             target = self.target
-            if self._dwell:
+            if math.isnan(self._kept_heading):
+                self._kept_heading = yaw
+            if self._dwell is None:
+                if not self._has_arrived(position, dt, settings):
+                    return
+                self._dwell = self._begin_dwell(yaw, settings)
+            elif self._dwell.turn is None:
                 self._dwell.elapsed += dt
-            elif self._has_arrived(position, dt, settings):
-                self._dwell = _Dwell(yaw if math.isnan(target.heading) else target.heading)
-            if self._dwell is None or self._dwell.elapsed < target.dwell:
+            elif self._dwell.turn.update(yaw, dt) or not settings.waits_for_heading:
+                self._dwell.turn = None
+            if self._dwell.turn or self._dwell.elapsed < target.dwell:
                 return
             self.reached += 1
             if not self.finished:
                 self._dwell = None
                 self.restart_leg(position if settings.is_surface(target) else target.position)  # it has drifted
+                self._kept_heading = target.heading
 
     def leg(self, settings: RouteSettings) -> Leg:
         target = self.target
@@ -152,12 +171,33 @@ class Route:
         if self.is_surfacing(settings):
             return Leg(self._leg_start, target.position, speed, depth_only=True)
         if self._dwell:
-            return Leg.hold(target.position, self._dwell.heading, speed)
+            mode = HeadingMode.KEPT if math.isnan(target.heading) else HeadingMode.ASKED
+            return Leg.hold(target.position, self._dwell.heading, speed)._replace(heading_mode=mode)
+        heading, mode = self._heading_on_leg(settings)
+        leg = Leg(self._leg_start, target.position, speed, heading=heading, heading_mode=mode)
         if settings.is_surface(target):
-            floating_z = target.position[2] - self._vehicle.floating_depth
-            return lowered(Leg(self._leg_start, target.position, speed, 0.0, target.heading), floating_z)
-        end_speed = 0.0 if self._ascent else self._corner_speed(speed, settings)
-        return Leg(self._leg_start, target.position, speed, end_speed, target.heading)
+            return lowered(leg, target.position[2] - self._vehicle.floating_depth)
+        return leg if self._ascent else leg._replace(end_speed=self._corner_speed(speed, settings))
+
+    @property
+    def _stops_at_target(self) -> bool:
+        return self.target.dwell > 0 or self.reached + 1 == len(self.waypoints)
+
+    def _heading_on_leg(self, settings: RouteSettings) -> tuple[float, HeadingMode]:
+        target = self.target
+        if not math.isnan(target.heading):
+            return target.heading, HeadingMode.ASKED
+        if target.free_heading or settings.free_heading:
+            return math.nan, HeadingMode.KEPT
+        course = course_of(self._leg_start, target.position, least_range=settings.radius)
+        return self._kept_heading if math.isnan(course) else course, HeadingMode.ALONG_TRACK
+
+    def _begin_dwell(self, yaw: float, settings: RouteSettings) -> _Dwell:
+        heading = self.target.heading
+        if math.isnan(heading):
+            return _Dwell(yaw, turn=None)
+        must_turn = self._stops_at_target and settings.waits_for_heading and not settings.is_surface(self.target)
+        return _Dwell(heading, HeadingSettler(self._vehicle, heading) if must_turn else None)
 
     def _has_arrived(self, position: Vec, dt: float, settings: RouteSettings) -> bool:
         radius = self.target.radius or settings.radius
@@ -191,7 +231,7 @@ class Route:
     def _corner_speed(self, speed: float, settings: RouteSettings) -> float:
         """Slower for a sharper corner, and slow enough to stop within what is left of the route."""
         target, vehicle = self.target, self._vehicle
-        if target.dwell or self.reached + 1 == len(self.waypoints):
+        if self._stops_at_target:
             return 0.0
         following = self.waypoints[self.reached + 1]
         incoming = frames.sub(target.position, self._leg_start)

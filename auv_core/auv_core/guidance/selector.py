@@ -7,6 +7,7 @@ from auv_core import frames
 from auv_core.arrays import Array
 from auv_core.faults import Response
 from auv_core.guidance.reference import Leg
+from auv_core.guidance.route import MAX_SPEED
 from auv_core.guidance.supervisor_state import SupervisorState
 from auv_core.guidance.surfacing.surface_guidance import SurfaceGuidance
 from auv_core.state import ATTITUDE, MAX_COORDINATE, POSITION
@@ -14,6 +15,7 @@ from auv_core.vehicle.base import VehicleBase
 from auv_core.vehicle.underwater import Vehicle
 
 REFERENCE_TIMEOUT = 1.0  # s; three of the mission server's repeats, after which it is taken for dead
+_MOVING_TIMEOUT = 0.5  # s for a leg that moves, which comes with every odometry and must not run on alone
 
 
 class _MissionLeg(NamedTuple):
@@ -72,10 +74,11 @@ class ReferenceSelector:
     def _mission_leg_or_hold(self, stamp: float, estimate: list[float]) -> Leg:
         supervisor, mission = self.supervisor, self._mission
         if supervisor.allows_mission and mission:
-            is_fresh = abs(stamp - mission.stamp) <= REFERENCE_TIMEOUT
+            age = stamp - mission.stamp
+            is_fresh = abs(age) <= (_MOVING_TIMEOUT if mission.leg.is_moving else REFERENCE_TIMEOUT)
             if is_fresh and mission.arming == supervisor.arming:
                 self._own = None
-                return mission.leg
+                return mission.leg.after(age) if mission.leg.is_moving else mission.leg
         # A disarmed vehicle drifts, so its hold follows it.
         if self._own is None or self._own.chosen_in != supervisor or not supervisor.armed:
             self._own = _OwnLeg(supervisor, self._hold_here(estimate))
@@ -90,4 +93,5 @@ class ReferenceSelector:
 def _is_valid(leg: Leg) -> bool:
     """Every comparison is false for NaN."""
     within_range = all(abs(value) <= MAX_COORDINATE for value in (*leg.start, *leg.end))
-    return within_range and leg.speed >= 0 and leg.end_speed >= 0 and not math.isinf(leg.heading)
+    has_usual_rates = math.hypot(*leg.velocity) <= MAX_SPEED and math.isfinite(leg.yaw_rate)
+    return within_range and has_usual_rates and leg.speed >= 0 and leg.end_speed >= 0 and not math.isinf(leg.heading)

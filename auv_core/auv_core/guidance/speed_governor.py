@@ -13,9 +13,9 @@ import math
 import numpy as np
 
 from auv_core.arrays import Array, Mask
-from auv_core.frames import dot, norm, quat_at, ramp, sub, tilt_ahead, vec_at
+from auv_core.frames import dot, limit_norm, norm, quat_at, ramp, set_vec, sub, tilt_ahead, vec_at
 from auv_core.guidance.line_of_sight import FLAT_OUT
-from auv_core.guidance.reference import DEPTH_ONLY, END, SPEED
+from auv_core.guidance.reference import DEPTH_ONLY, END, LEG_VELOCITY, SPEED
 from auv_core.kernel import Row, Rows, jitable, kernel
 from auv_core.state import ATTITUDE, CURRENT, DELAY, POSITION, RATE, TORQUE_GAIN
 from auv_core.vehicle.underwater import Vehicle
@@ -68,11 +68,14 @@ def _govern(
 
         tilt = tilt_ahead(quat_at(estimate, ATTITUDE), vec_at(estimate, RATE), TILT_LOOK_AHEAD * time_scale)
         cut = ramp(tilt, usual_tilt, usual_tilt + _CUT_RANGE)
+        leg_speed = norm(vec_at(reference, LEG_VELOCITY))
         if cut > 0.0:
-            limit = min(limit, (1.0 - cut) * min(reference[SPEED], speed_scale))
+            limit = min(limit, (1.0 - cut) * min(max(reference[SPEED], leg_speed), speed_scale))
         limits[i] = min(max(limit, least_speed), FLAT_OUT * speed_scale)
         if not reference[DEPTH_ONLY]:  # the way up has no Munk moment, and must not be slowed
             reference[SPEED] = min(reference[SPEED], limits[i])
+            if leg_speed > limits[i]:
+                set_vec(reference, LEG_VELOCITY, limit_norm(vec_at(reference, LEG_VELOCITY), limits[i]))
 
 
 @jitable

@@ -13,6 +13,7 @@ class SupervisorState(NamedTuple):
     surface_z: float = 0.0
     depth_lost: bool = False
     cause: Fault = Fault.NONE  # of the response, or of disarming
+    lacks_thrusters: bool = False  # one has failed, or is disabled
 
     @property
     def position_lost(self) -> bool:

@@ -31,6 +31,9 @@ class Mission(NamedTuple):
     fence: shapely.Geometry | None = None  # the area to stay in, if the file has one
     depends_on_start: bool = False  # on where the vehicle is, so it must be read again with that before it is sent
 
+    def with_free_heading(self) -> "Mission":
+        return self._replace(waypoints=[waypoint._replace(free_heading=True) for waypoint in self.waypoints])
+
 
 def to_local_frame(waypoints: Sequence[Waypoint], datum: Datum | None) -> tuple[list[Waypoint], Datum]:
     """Turn positions of (latitude, longitude, z) into (east, north, z), about `datum` or else the first waypoint.

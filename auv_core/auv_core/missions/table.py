@@ -45,6 +45,7 @@ _QUANTITIES = {
 }
 _NAME_OF_WORD = {word: name for name, quantity in _QUANTITIES.items() for word in (name, *quantity.synonyms)}
 _HORIZONTAL_PAIRS = ({"x", "y"}, {"latitude", "longitude"})
+_FREE = "free"  # in place of a heading
 _SUMMARY_LABELS = {"total", "totals", "grand total", "sum", "average", "mean"}
 _CONFLICTING_PAIRS = (("z", "depth"), ("x", "latitude"), ("heading", "yaw"))
 
@@ -63,6 +64,7 @@ def read(text: str, datum: Datum | None) -> Mission:
     columns = _find_columns(header)
     used = {column.position for column in columns.values()}
     parse = number_parser(row[position] for _, row in rows for position in used if position < len(row))
+    heading_column = columns.get("heading") or columns.get("yaw")
     waypoints = []
     for line_number, row in rows:
         try:  # `error_context` would be slow on a long mission
@@ -71,7 +73,10 @@ def read(text: str, datum: Datum | None) -> Mission:
             if row[0].lower().rstrip(":") in _SUMMARY_LABELS:
                 raise InputError(f"is a spreadsheet's '{row[0]}' row, and not a waypoint; remove it")
             padded = row + [""] * (len(header) - len(row))
-            waypoints.append(_waypoint(_parse_row(padded, columns, parse)))
+            is_free = heading_column is not None and padded[heading_column.position].lower() == _FREE
+            if heading_column and is_free:
+                padded[heading_column.position] = ""
+            waypoints.append(_waypoint(_parse_row(padded, columns, parse), is_free))
         except InputError as error:
             raise InputError(f"line {line_number}: {error}") from None
     ignored = [f"the column '{cell}'" for position, cell in enumerate(header) if cell and position not in used]
@@ -129,10 +134,11 @@ def _parse_row(row: list[str], columns: dict[str, _Column], parse: Callable[[str
     return values
 
 
-def _waypoint(values: dict[str, float]) -> Waypoint:
+def _waypoint(values: dict[str, float], free_heading: bool) -> Waypoint:
     if values.get("depth", 0.0) < 0:
         raise InputError(f"depth: {values['depth']:g} is above the surface; depth is positive down, z positive up")
     z = values["z"] if "z" in values else 0.0 - values["depth"]  # negating a depth of 0 would give -0.0
     position = (values["x"], values["y"], z) if "x" in values else (values["latitude"], values["longitude"], z)
     yaw = frames.compass_to_enu(values["heading"]) if "heading" in values else values.get("yaw", math.nan)
-    return Waypoint(position, values.get("speed", 0.0), yaw, values.get("radius", 0.0), values.get("dwell", 0.0))
+    speed, radius, dwell = (values.get(name, 0.0) for name in ("speed", "radius", "dwell"))
+    return Waypoint(position, speed, yaw, radius, dwell, free_heading)

@@ -47,6 +47,10 @@ class PortTrial:
         if self.plant and (self.plant.rays, self.plant.range) != (self.vehicle.rays, self.vehicle.range):
             raise InputError(f"the plant {self.plant.name} has another ranging sensor than {self.vehicle.name}")
 
+    def along_track(self) -> "PortTrial":
+        """A vessel always faces the way that it goes."""
+        return self
+
     def changed(self, key: str, value: float) -> "PortTrial":
         """A copy with one key of its protocol changed."""
         if key not in PortProtocol.model_fields:

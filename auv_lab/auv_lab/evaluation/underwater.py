@@ -10,6 +10,7 @@ from auv_core.arrays import Array
 from auv_core.control.loop import ControlLoop
 from auv_core.controller import Controller
 from auv_core.errors import InputError
+from auv_core.guidance.reference import face_along_track
 from auv_core.vehicle.underwater import Vehicle
 from auv_lab.evaluation.detection import DetectionTotals, detection_metrics
 from auv_sim import rng
@@ -53,6 +54,7 @@ class UnderwaterTrial:
     simulator: Simulator = "builtin"
     odometry_period: float | None = None  # s, if it is not the vehicle's
     protected: bool = True  # with the speed governor and the thruster tests, as on board
+    free_heading: bool = True  # the paper's task has no heading
 
     # The measures that sweeps compare, with their labels.
     measures: ClassVar[dict[str, str]] = {
@@ -68,6 +70,9 @@ class UnderwaterTrial:
     @property
     def batch_size(self) -> int:
         return _BATCH_SIZE if self.simulator == "builtin" else 1  # Gazebo simulates one vehicle at a time
+
+    def along_track(self) -> "UnderwaterTrial":
+        return replace(self, free_heading=False)
 
     def changed(self, key: str, value: float) -> "UnderwaterTrial":
         """A copy with its speed, or one key of its protocol, changed."""
@@ -86,6 +91,8 @@ class UnderwaterTrial:
         world.reset(world.all_rows, keys)
         protocol = world.protocol
         reference = episodes.draw_references(protocol, keys, world.state, self.speed)
+        if not self.free_heading:
+            face_along_track(reference)
         closed_loop = ClosedLoop(ControlLoop(self.vehicle, law, count, protected=self.protected), world.step, world.dt)
         closed_loop.restart(world.all_rows, world.sensors.measured)
 

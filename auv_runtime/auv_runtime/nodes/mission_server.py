@@ -2,10 +2,11 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry, Path
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
@@ -14,31 +15,35 @@ from rclpy.parameter import Parameter
 from rclpy.task import Future
 
 from auv_core import frames
-from auv_core.estimation.odometry import QUATERNION_TOLERANCE
+from auv_core.errors import InputError
 from auv_core.estimation.pose_tracker import PoseTracker
 from auv_core.faults import Fault
-from auv_core.guidance.executor import GapCause, MissionExecutor, MissionOutcome, MissionRefused, MissionResult
+from auv_core.guidance.executor import MissionExecutor
 from auv_core.guidance.mission_parameters import MissionParameters
+from auv_core.guidance.outcomes import GapCause, MissionOutcome, MissionRefused, MissionResult
+from auv_core.guidance.piloting.velocity import VelocityCommand
 from auv_core.guidance.reference import Leg
-from auv_core.guidance.route import Waypoint
+from auv_core.settings import setting
 from auv_interfaces.action import FollowWaypoints
 from auv_interfaces.msg import Reference, Status
 from auv_runtime.mission_choice import MissionChoiceListener
+from auv_runtime.nodes.goal_frames import GoalFrames
 from auv_runtime.odometry_input import OdometryInput
 from auv_runtime.ros import conversions
 from auv_runtime.ros.base_node import OK, WARN, BaseNode, Health
 from auv_runtime.ros.parameters import Apply, CommonSettings
-from auv_runtime.ros.qos import LATCHED, RELIABLE
+from auv_runtime.ros.qos import LATCHED, NEWEST, RELIABLE
 from auv_runtime.ros.services import Services
 
 _REPEAT_PERIOD = 0.29  # s between repeats of the reference, and between feedbacks: every third odometry at 10 Hz
 _RESULT_TIME = 0.5  # s for which the action server outlives its last goal, so that the result is sent
 _MAX_PLAN_POINTS = 1000  # the plan is only for display, and every subscriber spends 20 ms on each thousand
+_REFUSAL_LOG_PERIOD = 1.0  # s
 _NOT_HEEDED = "the supervisor heeds another mission server"
 
 
 class MissionSettings(MissionParameters, CommonSettings):
-    pass
+    stamped_cmd_vel: bool = setting(True, "cmd_vel is a TwistStamped; false for a plain Twist.", live=False)
 
 
 class _Goal(NamedTuple):
@@ -59,6 +64,7 @@ class MissionServer(BaseNode[MissionSettings]):
         self._gap_cause = GapCause.FROZEN  # of any gap since the last pose, until a better one is known
         self._gate = self.settings.make_odometry_gate()
         self._tracker = PoseTracker(self._vehicle)
+        self._frames = GoalFrames(self.settings.odom_frame, self.settings.base_frame)
         self._goal: _Goal | None = None
         self._goal_seen_at = -math.inf  # when one last came or ended
         self._is_heeded = False
@@ -70,6 +76,8 @@ class MissionServer(BaseNode[MissionSettings]):
         self.follow_supervisor(self._on_status)
         OdometryInput(self, self._on_odometry, lambda: self.status.armed)
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal_pose, RELIABLE)
+        velocity_type = TwistStamped if self.settings.stamped_cmd_vel else Twist
+        self.create_subscription(velocity_type, "cmd_vel", self._on_cmd_vel, NEWEST)
         self._choice = MissionChoiceListener(self, self._update_standing)
         self._action_server: ActionServer | None = None
         self._parameter_services = Services.of_parameters(self)
@@ -86,9 +94,13 @@ class MissionServer(BaseNode[MissionSettings]):
         self._missions.end(MissionOutcome.ABORTED, "the mission server is shutting down")
 
     def health(self) -> Health:
-        if progress := self._missions.progress():
+        if self._missions.is_piloted:
+            message = "following cmd_vel"
+        elif progress := self._missions.progress():
             activity = "paused before" if progress.paused else "going to"
             message = f"{activity} waypoint {progress.reached + 1} of {progress.total}"
+        elif self._missions.running:
+            message = "following a stream of goals"
         elif self.status.armed and not self._is_heeded:
             message = f"standing by, as {_NOT_HEEDED}"
         else:
@@ -112,20 +124,20 @@ class MissionServer(BaseNode[MissionSettings]):
 
     # Goals
 
-    def _start(self, frame: str, waypoints: Sequence[Waypoint], final_heading: float = math.nan) -> None:
-        odom_frame = self.settings.odom_frame
+    @contextmanager
+    def _starting(self) -> Iterator[None]:
+        """Around each new goal."""
         try:
-            if frame.lstrip("/") not in ("", odom_frame.lstrip("/")):
-                reason = f"the goal's frame is '{frame}', and odom_frame is '{odom_frame}'"
-                raise MissionRefused(MissionOutcome.INVALID, reason)
-            self._missions.start(waypoints, final_heading)
+            yield
         finally:
             if self.settings.next_goal_fence:  # it was for this goal, even if that is refused
                 self.set_parameters([Parameter("next_goal_fence", value="")])
         self._last_problem = ""
-        assert self._missions.position  # or it would have been refused
-        points = [self._missions.position, *(waypoint.position for waypoint in waypoints)]
-        self._plan_publisher.publish(conversions.path_of(_thinned(points), odom_frame))
+
+    def _publish_plan(self, points: Iterable[frames.Vec]) -> None:
+        assert self._missions.position  # or the goal would have been refused
+        plan = _thinned([self._missions.position, *points])
+        self._plan_publisher.publish(conversions.path_of(plan, self.settings.odom_frame))
 
     def _on_goal_request(self, _: FollowWaypoints.Goal) -> GoalResponse:
         """Every goal is accepted, so that a refusal can be a result with a number and a reason."""
@@ -160,10 +172,13 @@ class MissionServer(BaseNode[MissionSettings]):
         waypoints = [conversions.waypoint_of(message) for message in handle.request.waypoints]
         handle.request.waypoints = []  # the handle outlives the mission, and every garbage collection would walk them
         try:
-            self._start(handle.request.header.frame_id, waypoints)
+            with self._starting():
+                route = self._frames.waypoints(handle.request.header, waypoints, self._missions.intended_pose)
+                self._missions.start(route)
         except MissionRefused as refusal:
             self.on_problem(f"mission refused: {refusal}")
             return MissionResult(refusal.outcome, str(refusal))
+        self._publish_plan(waypoint.position for waypoint in route)
         self._goal = _Goal(handle, Future())
         return await self._goal.result
 
@@ -172,18 +187,32 @@ class MissionServer(BaseNode[MissionSettings]):
             self._missions.end(MissionOutcome.CANCELED, "canceled")
         return CancelResponse.ACCEPT
 
-    def _on_goal_pose(self, goal: PoseStamped) -> None:
+    def _on_goal_pose(self, message: PoseStamped) -> None:
         if self.status.armed and not self._is_heeded:
             return
-        orientation = goal.pose.orientation
-        attitude = (orientation.x, orientation.y, orientation.z, orientation.w)
         try:
-            if not abs(math.hypot(*attitude) - 1.0) < QUATERNION_TOLERANCE:
-                raise MissionRefused(MissionOutcome.INVALID, "its quaternion is not of unit length")
-            heading = frames.yaw_of(frames.normalize(attitude))
-            self._start(goal.header.frame_id, [Waypoint(conversions.vec_of(goal.pose.position))], heading)
+            with self._starting():
+                goal = self._frames.pose_goal(message)
+                self._missions.go_to_pose(goal)
         except MissionRefused as refusal:
-            self.on_problem(f"goal_pose refused: {refusal}")
+            self._refuse(f"goal_pose refused: {refusal}")
+            return
+        if self._missions.progress():  # a stream has no plan
+            self._publish_plan([goal.position])
+
+    def _on_cmd_vel(self, message: Twist | TwistStamped) -> None:
+        if self.status.armed and not self._is_heeded:
+            return
+        try:
+            self._missions.command_velocity(self._frames.velocity(message))
+        except InputError as refusal:
+            self._missions.command_velocity(VelocityCommand())
+            self._refuse(f"cmd_vel refused: {refusal}")
+
+    def _refuse(self, text: str) -> None:
+        """A stream may be refused many times a second."""
+        self._last_problem = text
+        self.get_logger().warning(text, throttle_duration_sec=_REFUSAL_LOG_PERIOD)
 
     def _pause(self, _: Any) -> str:
         self._missions.set_paused(True)
@@ -194,7 +223,7 @@ class MissionServer(BaseNode[MissionSettings]):
         return "resumed"
 
     def _cancel(self, _: Any) -> str:
-        if not self._missions.running:
+        if not (self._missions.running or self._missions.is_piloted):
             return "no mission is running"
         self._missions.end(MissionOutcome.CANCELED, "canceled")
         return "canceled; holding position"
@@ -259,11 +288,12 @@ class MissionServer(BaseNode[MissionSettings]):
         pose = self._tracker.update(sample) if sample else None
         if pose is None:
             return
+        self._frames.poses.add(pose)
         leg = self._missions.on_pose(pose, self._gap_cause)
         self._gap_cause = GapCause.FROZEN
         self._since_repeat += pose.dt
         repeat = self._since_repeat >= _REPEAT_PERIOD or pose.dt == 0
-        changed = leg != self.leg or self.status.arming != self._published_arming
+        changed = leg.is_moving or leg != self.leg or self.status.arming != self._published_arming
         if repeat or (changed and self.status.armed):
             self.leg = leg
             self._published_arming = self.status.arming

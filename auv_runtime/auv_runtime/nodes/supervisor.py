@@ -249,13 +249,16 @@ class Supervisor(BaseNode[SupervisorSettings]):
         if not self.supervision.peers.accepts(MISSION_SERVER, reference.instance):
             return
         self._mission_choice.name(reference.instance)
-        self.supervision.on_mission_leg(reference.surface and reference.arming == self.supervision.arming)
+        is_current = reference.arming == self.supervision.arming
+        asks_for_heading = reference.heading_mode == Reference.ASKED
+        self.supervision.on_mission_leg(is_current and reference.surface, is_current and asks_for_heading)
         self._publish_due()
 
     def _on_controller_status(self, name: str, previous: ControllerStatus, status: ControllerStatus) -> None:
         candidate = self.supervision.arbiter.candidates[name]
         candidate.fallback = status.fallback
         candidate.can_surface = status.can_surface
+        candidate.position_only = status.position_only
         if previous.instance not in (0, status.instance):
             self.supervision.on_controller_restart(name)
         if self.links[name].state is not PrimaryState.ACTIVE:

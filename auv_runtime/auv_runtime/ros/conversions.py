@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Pose, PoseStamped
+from geometry_msgs.msg import Point, Pose, PoseStamped, Vector3
 from nav_msgs.msg import Odometry, Path
 from std_msgs.msg import Header
 
 from auv_core.estimation.odometry import OdometryGate, OdometrySample
 from auv_core.faults import BEHAVIOUR_FAULTS, RESPONSES, Fault, FaultReport, Response
 from auv_core.frames import Vec
-from auv_core.guidance.reference import Leg
+from auv_core.guidance.reference import HeadingMode, Leg
 from auv_core.guidance.route import Waypoint
 from auv_core.guidance.supervisor_state import SupervisorState
 from auv_interfaces import msg
@@ -41,7 +41,11 @@ def point_of(position: Sequence[float]) -> Point:
     return Point(x=float(position[0]), y=float(position[1]), z=float(position[2]))
 
 
-def vec_of(point: Point) -> Vec:
+def vector_of(values: Sequence[float]) -> Vector3:
+    return Vector3(x=float(values[0]), y=float(values[1]), z=float(values[2]))
+
+
+def vec_of(point: Point | Vector3) -> Vec:
     return (point.x, point.y, point.z)
 
 
@@ -79,6 +83,7 @@ def supervisor_state_of(status: msg.Status) -> SupervisorState:
         surface_z=status.surface_z,
         depth_lost=status.depth_lost,
         cause=Fault(status.response_code),
+        lacks_thrusters=bool(status.failed_thrusters or status.disabled_thrusters),
     )
 
 
@@ -97,7 +102,17 @@ def fault_of(command: msg.ControllerCommand) -> FaultReport | None:
 
 def leg_of(reference: msg.Reference) -> Leg:
     start, end = vec_of(reference.start), vec_of(reference.end)
-    return Leg(start, end, reference.speed, reference.end_speed, reference.heading, depth_only=reference.surface)
+    return Leg(
+        start,
+        end,
+        reference.speed,
+        reference.end_speed,
+        reference.heading,
+        depth_only=reference.surface,
+        heading_mode=HeadingMode(min(reference.heading_mode, HeadingMode.ASKED)),
+        velocity=vec_of(reference.velocity),
+        yaw_rate=reference.yaw_rate,
+    )
 
 
 def reference_of(leg: Leg, header: Header, arming: int) -> msg.Reference:
@@ -109,6 +124,9 @@ def reference_of(leg: Leg, header: Header, arming: int) -> msg.Reference:
         speed=float(leg.speed),
         end_speed=float(leg.end_speed),
         heading=leg.heading,
+        heading_mode=int(leg.heading_mode),
+        velocity=vector_of(leg.velocity),
+        yaw_rate=float(leg.yaw_rate),
         surface=leg.depth_only,
     )
 
@@ -117,7 +135,9 @@ def waypoint_of(message: msg.Waypoint) -> Waypoint:
     heading = math.nan
     if message.use_heading:
         heading = math.inf if math.isnan(message.heading) else message.heading  # refused, not taken as free
-    return Waypoint(vec_of(message.position), message.speed, heading, message.radius, message.dwell)
+    return Waypoint(
+        vec_of(message.position), message.speed, heading, message.radius, message.dwell, message.free_heading
+    )
 
 
 def waypoint_message(waypoint: Waypoint) -> msg.Waypoint:
@@ -127,6 +147,7 @@ def waypoint_message(waypoint: Waypoint) -> msg.Waypoint:
         speed=float(waypoint.speed),
         use_heading=has_heading,
         heading=float(waypoint.heading) if has_heading else 0.0,
+        free_heading=waypoint.free_heading,
         radius=float(waypoint.radius),
         dwell=float(waypoint.dwell),
     )

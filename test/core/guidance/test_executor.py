@@ -7,8 +7,9 @@ import pytest
 from auv_core.errors import InputError
 from auv_core.estimation.pose_tracker import TrackedPose
 from auv_core.faults import Fault, Response
-from auv_core.guidance.executor import GapCause, MissionExecutor, MissionOutcome, MissionRefused
+from auv_core.guidance.executor import MissionExecutor
 from auv_core.guidance.mission_parameters import MissionParameters
+from auv_core.guidance.outcomes import GapCause, MissionOutcome, MissionRefused
 from auv_core.guidance.route import Waypoint
 from auv_core.guidance.supervisor_state import SupervisorState
 

@@ -84,3 +84,12 @@ def test_without_navigation_only_depth_is_held(selector):
     selector.supervisor = ARMED._replace(navigation_lost=True)
     leg = selector.select(10.0, estimate(1.0))
     assert leg.depth_only and is_hold_at(leg, 1.0)
+
+
+def test_a_moving_leg_is_carried_on_to_the_odometrys_time_but_not_for_long(rexrov):
+    selector = ReferenceSelector(rexrov)
+    selector.supervisor = SupervisorState(armed=True, arming=7)
+    estimate = [0.0, 0.0, -20.0, 0.0, 0.0, 0.0, 1.0, *[0.0] * 12]
+    selector.on_mission_leg(10.0, 7, Leg.hold((1.0, 0.0, -20.0), 0.0, 1.0)._replace(velocity=(0.5, 0.0, 0.0)))
+    assert selector.select(10.2, estimate).end == pytest.approx((1.1, 0.0, -20.0))
+    assert selector.select(10.6, estimate).end == (0.0, 0.0, -20.0)

@@ -30,6 +30,7 @@ def check_mission(path: Path, vehicle_name: str | None, datum: Datum | None) -> 
         "waypoints": [list(waypoint.position) for waypoint in waypoints],
         "speeds": [waypoint.speed or None for waypoint in waypoints],
         "headings": [None if math.isnan(waypoint.heading) else waypoint.heading for waypoint in waypoints],
+        "free_headings": [waypoint.free_heading for waypoint in waypoints],
         "radii": [waypoint.radius or None for waypoint in waypoints],
         "dwells": [waypoint.dwell for waypoint in waypoints],
         "length": length,
@@ -74,7 +75,8 @@ def _table_row(number: int, waypoint: Waypoint) -> str:
         return f"{value:.3g}" if value else "-"
 
     coordinates = [f"{coordinate:.2f}" for coordinate in waypoint.position]
-    yaw = "free" if math.isnan(waypoint.heading) else f"{math.degrees(waypoint.heading):.0f}"
+    unset = "free" if waypoint.free_heading else "track"
+    yaw = unset if math.isnan(waypoint.heading) else f"{math.degrees(waypoint.heading):.0f}"
     return _TABLE_ROW.format(
         number, *coordinates, optional(waypoint.speed), yaw, optional(waypoint.radius), optional(waypoint.dwell)
     )

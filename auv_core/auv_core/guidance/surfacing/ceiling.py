@@ -76,4 +76,6 @@ class Ceiling:
 def lowered(leg: Leg, highest_z: float) -> Leg:
     """The leg with neither end above `highest_z`."""
     (x0, y0, z0), (x1, y1, z1) = leg.start, leg.end
-    return leg._replace(start=(x0, y0, min(z0, highest_z)), end=(x1, y1, min(z1, highest_z)))
+    east, north, up = leg.velocity
+    velocity = (east, north, min(up, 0.0) if z1 > highest_z else up)
+    return leg._replace(start=(x0, y0, min(z0, highest_z)), end=(x1, y1, min(z1, highest_z)), velocity=velocity)

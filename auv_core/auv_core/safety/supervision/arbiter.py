@@ -38,6 +38,7 @@ class Candidate:
     has_flown_badly: bool = False  # since it was last asked for
     excused_commands: int = 0  # whose behaviour faults may be from before it was asked for
     can_surface: bool = False
+    position_only: bool = False  # it follows neither a heading nor a velocity
     unanswered: deque[_Unanswered] = field(default_factory=deque)
 
     @property

@@ -27,7 +27,7 @@ class Responder:
         self.fault_count = 0
         self.last_fault = FaultReport(Fault.NONE, "")
         self._pulse: Pulse | None = None
-        self._lender = ""  # the controller that gets the mission back after a waypoint at the surface
+        self._lender = ""  # the controller that gets the mission back after a leg that it cannot fly
         self._log = log
 
     @property
@@ -103,12 +103,12 @@ class Responder:
             if self.surfacing and (pilot := self.arbiter.best_for_surfacing()):
                 self.arbiter.select(pilot, blend=False)
 
-    def on_mission_leg(self, is_way_up: bool) -> None:
-        """A controller that can surface flies a mission's way up, and hands the mission back. That is no fallback."""
+    def on_mission_leg(self, is_way_up: bool, asks_for_heading: bool) -> None:
+        """The controller that can surface flies a leg that the chosen one cannot. That is no fallback."""
         arbiter = self.arbiter
         if not self.armed or self.surfacing:
             return
-        if is_way_up:
+        if is_way_up or (asks_for_heading and arbiter.candidates[self.mission_controller].position_only):
             pilot = arbiter.best_for_surfacing()
             if pilot and pilot != arbiter.active and arbiter.healthy and arbiter.candidates[pilot].is_fit:
                 self._lender = arbiter.active

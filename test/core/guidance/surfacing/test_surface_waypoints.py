@@ -5,8 +5,9 @@ import pytest
 from auv_bringup.mission_files import load_flyable_mission
 from auv_core.estimation.pose_tracker import TrackedPose
 from auv_core.faults import Fault
-from auv_core.guidance.executor import MissionExecutor, MissionOutcome, MissionRefused
+from auv_core.guidance.executor import MissionExecutor
 from auv_core.guidance.mission_parameters import MissionParameters
+from auv_core.guidance.outcomes import MissionOutcome, MissionRefused
 from auv_core.guidance.route import Waypoint
 from auv_core.guidance.supervisor_state import SupervisorState
 from support.files import write

@@ -1,9 +1,7 @@
-"""A client of a running stack. The `auv` commands are built on it."""
+"""The half of the client that talks to the nodes: their services, their parameters and the mission action."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -34,7 +32,7 @@ TIMEOUT = 10.0  # s for discovery, and for a reply; a busy machine can need seve
 _TIMEOUT_PER_WAYPOINT = 1e-3  # s; a long mission takes time to serialise and to check
 
 
-class Client(Node):
+class StackClient(Node):
     """Each request blocks until it is answered. A refusal or a silence raises InputError with the reason."""
 
     def __init__(self, session: Session, **options: Any) -> None:
@@ -133,6 +131,12 @@ class Client(Node):
         values = self.call(f"{node}/get_parameters", GetParameters, GetParameters.Request(names=names)).values
         return {name: plain(parameter_value_to_python(value)) for name, value in zip(names, values, strict=True)}
 
+    def read_parameter(self, node: str, name: str) -> Any:
+        values = self.read_parameters(node)
+        if name not in values:
+            raise InputError(f"{node} has no parameter '{name}'; it has {', '.join(values)}")
+        return values[name]
+
     def write_parameters(self, node: str, **changes: Any) -> None:
         """All of them are applied, or none."""
         parameters = [_parameter_message(name, value) for name, value in changes.items()]
@@ -201,11 +205,3 @@ def _parameter_message(name: str, value: Any) -> Any:
         return Parameter(name, parameter_type, value).to_parameter_msg()
     except (TypeError, OverflowError, AssertionError):
         raise InputError(f"{name}: {value!r} is not a number, a word or a list of one kind") from None
-
-
-@contextmanager
-def connect(namespace: str = "") -> Iterator[Client]:
-    """A client of the stack in that namespace."""
-    # It writes no log file, so that a full or read-only disk cannot keep the operator from stopping the vehicle.
-    with Session(["--ros-args", "--disable-external-lib-logs", "-r", f"__ns:=/{namespace.strip('/')}"]) as session:
-        yield session.add(partial(Client, session))
