@@ -72,20 +72,20 @@ def test_a_load_that_vanishes_is_dropped_at_once(model):
 )
 def test_the_heading_error_follows_the_reference_or_else_the_leg(given, tangent, expected):
     reference = Leg(ZERO, tangent, heading=given).values()
-    assert heading.reference_error(FACING_EAST, reference, tangent, ZERO, 1.0) == pytest.approx(expected)
+    assert heading.reference_error(FACING_EAST, reference, tangent, 1.0, ZERO, 1.0) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("across", "sideslip"), [(0.2, 0.2), (1.0, 0.3), (-1.0, -0.3)])
 def test_with_a_free_heading_it_turns_into_a_cross_current_only_as_far_as_it_must(across, sideslip):
     water_velocity = (0.5, across, 0.0)
-    turn = heading.reference_error(FACING_EAST, Leg(ZERO, EAST).values(), EAST, water_velocity, sway_speed=0.5)
+    turn = heading.reference_error(FACING_EAST, Leg(ZERO, EAST).values(), EAST, 1.0, water_velocity, sway_speed=0.5)
     assert to_body(from_euler(0, 0, turn), water_velocity)[1] == pytest.approx(sideslip)
 
 
 @pytest.mark.parametrize(("roll", "error"), [(0.3, math.sin(0.3)), (3.0, 1.0), (-3.0, -1.0)])
 def test_the_attitude_loop_rights_the_vehicle_and_does_not_weaken_when_it_is_inverted(roll, error):
     up = to_body(from_euler(roll, 0, 0), UP)
-    proportional, _ = attitude.feedback(0.0, up, ZERO, 0.0, GAINS)
+    proportional, _ = attitude.feedback(0.0, 0.0, up, ZERO, 0.0, GAINS)
     assert proportional == pytest.approx([-GAINS.level_kp * error, 0, 0])
 
 

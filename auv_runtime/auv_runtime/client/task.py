@@ -28,10 +28,9 @@ class Task:
     def wait(self, on_progress: Callable[[MissionProgress], None] = lambda _: None) -> MissionResult:
         """Block until it ends. Ctrl-C cancels it, and raises KeyboardInterrupt."""
         while not self._future.done():
-            told = self.progress
-            if told:
-                on_progress(told)
-            self._spin(until=lambda told=told: self.progress is not told)  # type: ignore[misc]
+            if self.progress:
+                on_progress(self.progress)
+            self._await_feedback()
         result = self._future.result().result
         return MissionResult(
             MissionOutcome(result.error_code), result.error_msg, result.reached, Fault(result.fault_code)
@@ -43,6 +42,10 @@ class Task:
             self._handle.cancel_goal_async()
             self._client.wait(self._future.done, "the mission server")
         return self.wait()
+
+    def _await_feedback(self) -> None:
+        last = self.progress
+        self._spin(until=lambda: self.progress is not last)
 
     def _spin(self, until: Callable[[], bool] = lambda: False, timeout: float = math.inf) -> bool:
         """Returns whether the task has ended."""

@@ -162,6 +162,13 @@ def test_a_streams_velocity_is_fed_forward_and_its_last_goal_is_held(bluerov, ev
     assert not last.is_moving and last.end == pytest.approx((1.5, 0, -5)) and last.heading == pytest.approx(3.5)
 
 
+def test_a_goal_that_is_corrected_a_second_later_is_not_overshot(bluerov):
+    rig = Rig(bluerov)
+    for x in (1.0, 2.0):
+        rig.executor.go_to_pose(PoseGoal((x, 0.0, -5.0), 0.0, rig.time))
+        assert rig.run(1).end == (x, 0, -5)
+
+
 def test_a_new_target_is_no_motion_and_a_goal_outside_the_fence_is_refused(bluerov):
     rig = Rig(bluerov, fence=[-9, -9, 9, -9, 9, 9, -9, 9])
     leg = rig.stream(2.1, lambda t: ((1.0 if t < 2 else 5.0, 0.0, -5.0), 0.0))

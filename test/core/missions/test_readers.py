@@ -78,7 +78,7 @@ def test_csv_columns_carry_units(tmp_path):
     text = "x,y,depth_ft,speed (kn),heading_deg,radius,dwell,note\n0,0,10,1,180,2,30,hi\n1,1,10,,,,,\n"
     mission = load_mission(write(tmp_path, "m.csv", text))
     first, second = mission.waypoints
-    assert (first.position[2], *first[1:]) == pytest.approx((-3.048, 0.51444, -math.pi / 2, 2, 30), rel=1e-4)
+    assert (first.position[2], *first[1:5]) == pytest.approx((-3.048, 0.51444, -math.pi / 2, 2, 30), rel=1e-4)
     assert second.speed == 0 and math.isnan(second.heading)
     assert mission.ignored == ["the column 'note'"]
 
@@ -137,3 +137,13 @@ def test_real_files_from_other_projects(rexrov):
     assert len(box) == 5 and box[2] == pytest.approx((12, -8, -1), abs=0.02)
     with pytest.raises(OutOfBounds, match=r"waypoint 1 .* above the surface"):
         Geofence(rexrov).check(load_mission(sample("qgroundcontrol_sample_with_survey.plan")).waypoints)
+
+
+def test_a_heading_may_be_free(tmp_path):
+    rows = "x,y,depth,heading_deg\n1,0,3,Free\n2,0,3,\n3,0,3,90\n"
+    waypoints = load_mission(write(tmp_path, "m.csv", rows)).waypoints
+    assert [(each.free_heading, math.isnan(each.heading)) for each in waypoints] == [
+        (True, True),
+        (False, True),
+        (False, False),
+    ]

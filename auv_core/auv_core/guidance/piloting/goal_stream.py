@@ -14,6 +14,9 @@ from auv_core.vehicle.base import VehicleBase
 STREAM_GAP = 1.2  # s; goals that are nearer together than this are a stream, so one at 1 Hz is
 _LEAST_PATIENCE = 0.5  # s of silence, or the next, after which the stream has ended
 _PATIENCE = 2.5  # times the last interval, so that one goal may be lost
+# The target is taken to move on only if that has been seen, and until the next goal is overdue.
+_LEAST_GOALS = 3
+_OVERDUE, _LEAST_OVERDUE = 1.2, 0.35  # times the last interval, and s
 _BANDWIDTH = 4.0  # rad/s; it lags a target that turns at 0.1 m/s^2 by under 1 cm, and halves the noise at 10 Hz
 # A goal that is further from the expected one than these rates explain is a new target, and not motion.
 _JUMP_SPEED = 2.0  # times the vehicle's top speed
@@ -33,19 +36,21 @@ class GoalStream:
         self._vehicle = vehicle
         self._position, self._yaw = first.position, first.yaw  # at the last goal's stamp
         self._velocity, self._yaw_rate = ZERO, 0.0
-        self._patience = _LEAST_PATIENCE
+        self._interval = 0.0  # s between the last two goals
+        self._goals = 1
         self._silent_for = 0.0
 
     @property
     def has_ended(self) -> bool:
-        return self._silent_for > self._patience
+        return self._silent_for > max(_LEAST_PATIENCE, _PATIENCE * self._interval)
 
     def add(self, goal: PoseGoal) -> None:
         interval = goal.stamp - self.last.stamp
         if -STREAM_GAP < interval < 0:  # it was overtaken on the way
             return
         self.last, self._silent_for = goal, 0.0
-        self._patience = max(_LEAST_PATIENCE, _PATIENCE * min(interval, STREAM_GAP))
+        self._interval = min(interval, STREAM_GAP)
+        self._goals += 1
         expected = frames.add_scaled(self._position, self._velocity, interval)
         expected_yaw = self._yaw + self._yaw_rate * interval
         surprise, yaw_surprise = frames.sub(goal.position, expected), frames.wrap_angle(goal.yaw - expected_yaw)
@@ -66,8 +71,11 @@ class GoalStream:
 
     def leg(self, stamp: float, geofence: Geofence, settings: RouteSettings) -> Leg:
         """At most the cruise speed is fed forward: a goal that is always just ahead would otherwise feed on itself."""
+        overdue = max(_LEAST_OVERDUE, _OVERDUE * self._interval)
+        if self._goals < _LEAST_GOALS or self._silent_for > overdue:
+            return moving_hold(self.last.position, self.last.yaw, ZERO, 0.0, settings)
         velocity = frames.limit_norm(self._velocity, min(settings.cruise_speed, settings.max_speed))
         velocity = within_limits(self._vehicle, geofence, self._position, velocity)
         yaw_rate = frames.clamp(self._yaw_rate, MAX_YAW_RATE / self._vehicle.time_scale)
         leg = moving_hold(self._position, self._yaw, velocity, yaw_rate, settings)
-        return leg.after(frames.clamp(stamp - self.last.stamp, self._patience))
+        return leg.after(frames.clamp(stamp - self.last.stamp, STREAM_GAP))

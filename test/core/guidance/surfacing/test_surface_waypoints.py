@@ -83,5 +83,5 @@ FILES = {
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_may_end_at_the_surface(bluerov, tmp_path, name):
     mission = load_flyable_mission(write(tmp_path, name, FILES[name]), bluerov)
-    settings = MissionParameters().route_settings(bluerov, surface_z=0.0)
+    settings = MissionParameters().route_settings(bluerov, SupervisorState())
     assert [settings.is_surface(waypoint) for waypoint in mission.waypoints] == [False, True]
