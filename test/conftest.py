@@ -1,5 +1,6 @@
 import os
 import sys
+from pathlib import Path
 
 os.environ |= {
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
@@ -21,6 +22,15 @@ pytest_plugins = ["support.composed", "support.apart"]
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    lines = Path(__file__).with_name("exhaustive.txt").read_text().splitlines()
+    endings = tuple(line for line in lines if line and not line.startswith("#"))
+    for item in items:
+        if item.name.endswith(endings):
+            item.add_marker(pytest.mark.exhaustive)
 
 
 @pytest.fixture(autouse=True)

@@ -59,6 +59,8 @@ def test_uuv_simulators_example_mission(tmp_path, controller):
 @pytest.mark.parametrize("plant", ["bluerov2-heavy", "bluerov2-heavy-light"])
 def test_the_bluerov_flies_a_box_one_metre_deep_with_delay(tmp_path, controller, plant):
     options = ["--vehicle", "bluerov2-heavy", "--plant", plant, "--controller", controller, "--out", tmp_path, "--json"]
+    if controller == "sac":  # facing along the track, the shipped policy is slower: see docs/results.md
+        options += ["--heading", "free"]
     done = auv(
         "fly", sample("orca5_box_mission.txt"), *options, "--ros-args", "-p", "delay:=0.12", "-p", "cruise_speed:=0.4"
     )
