@@ -68,6 +68,6 @@ def jog(
     from auv_bringup.tools import jogging
     from auv_runtime.client import connect
 
-    with connect(namespace) as client:
+    with connect(namespace) as client, jogging.keyboard(client) as keys:
         note(jogging.KEYS)
-        jogging.jog(client, iter(typer.getchar, ""), speed, math.radians(turn_rate))
+        jogging.jog(client, keys, speed, math.radians(turn_rate))

@@ -135,12 +135,12 @@ class MissionExecutor:
         if not is_streamed or self._route_settings.surface_z is None or self._route_settings.is_surface(waypoint):
             self._start_for(goal)
         else:
-            self._admit([waypoint], is_new_mission=False)
+            position = self._admit([waypoint], is_new_mission=False)
             if self._stream is None:
                 paused, pilot = self._paused, self._pilot
                 self.end(MissionOutcome.REPLACED, "a new goal replaced it")
                 self._stream, self._paused, self._pilot = GoalStream(self._vehicle, last or goal), paused, pilot
-            self._stream.add(goal)
+            self._stream.add(goal, position)
         self._last_goal = goal
 
     def command_velocity(self, command: VelocityCommand) -> None:

@@ -172,7 +172,7 @@ def test_a_goal_that_is_corrected_a_second_later_is_not_overshot(bluerov):
 def test_a_new_target_is_no_motion_and_a_goal_outside_the_fence_is_refused(bluerov):
     rig = Rig(bluerov, fence=[-9, -9, 9, -9, 9, 9, -9, 9])
     leg = rig.stream(2.1, lambda t: ((1.0 if t < 2 else 5.0, 0.0, -5.0), 0.0))
-    assert leg.end == (5, 0, -5) and not leg.is_moving
+    assert leg[:2] == (HOME, (5, 0, -5)) and not leg.is_moving
     with pytest.raises(MissionRefused, match="outside the fence"):
         rig.stream(1, lambda t: ((10.0, 0.0, -5.0), 0.0))
 

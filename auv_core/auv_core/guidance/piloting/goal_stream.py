@@ -17,6 +17,7 @@ _PATIENCE = 2.5  # times the last interval, so that one goal may be lost
 # The target is taken to move on only if that has been seen, and until the next goal is overdue.
 _LEAST_GOALS = 3
 _OVERDUE, _LEAST_OVERDUE = 1.2, 0.35  # times the last interval, and s
+_NEAR = 2.0  # hull lengths; a target that is further off is approached along a line, which a current does not bend
 _BANDWIDTH = 4.0  # rad/s; it lags a target that turns at 0.1 m/s^2 by under 1 cm, and halves the noise at 10 Hz
 # A goal that is further from the expected one than these rates explain is a new target, and not motion.
 _JUMP_SPEED = 2.0  # times the vehicle's top speed
@@ -38,17 +39,21 @@ class GoalStream:
         self._velocity, self._yaw_rate = ZERO, 0.0
         self._interval = 0.0  # s between the last two goals
         self._goals = 1
+        self._approach_from: Vec | None = None
         self._silent_for = 0.0
 
     @property
     def has_ended(self) -> bool:
         return self._silent_for > max(_LEAST_PATIENCE, _PATIENCE * self._interval)
 
-    def add(self, goal: PoseGoal) -> None:
+    def add(self, goal: PoseGoal, position: Vec) -> None:
+        """`position` is the vehicle's."""
         interval = goal.stamp - self.last.stamp
         if -STREAM_GAP < interval < 0:  # it was overtaken on the way
             return
         self.last, self._silent_for = goal, 0.0
+        is_far = math.dist(position, goal.position) > _NEAR * self._vehicle.length_scale
+        self._approach_from = position if is_far else None
         self._interval = min(interval, STREAM_GAP)
         self._goals += 1
         expected = frames.add_scaled(self._position, self._velocity, interval)
@@ -70,6 +75,10 @@ class GoalStream:
         self._silent_for += dt
 
     def leg(self, stamp: float, geofence: Geofence, settings: RouteSettings) -> Leg:
+        target = self._target(stamp, geofence, settings)
+        return target._replace(start=self._approach_from or target.start)
+
+    def _target(self, stamp: float, geofence: Geofence, settings: RouteSettings) -> Leg:
         """At most the cruise speed is fed forward: a goal that is always just ahead would otherwise feed on itself."""
         overdue = max(_LEAST_OVERDUE, _OVERDUE * self._interval)
         if self._goals < _LEAST_GOALS or self._silent_for > overdue:
