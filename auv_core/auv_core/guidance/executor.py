@@ -29,7 +29,7 @@ from auv_core.vehicle.base import VehicleBase
 
 _MAX_STEP = 1.0  # s; a gap in odometry counts no more than this towards a dwell
 _MAX_STALL = 60.0  # s on the way up to a waypoint, far from the surface; the controller has tried several times by then
-_ON_HEADING = math.radians(15)
+_ON_HEADING = math.radians(15)  # well above what a hold wanders by
 _SHORT_MOVE = 4.0  # hull lengths; to turn along so short a way, and then back, would take longer than the move
 
 _INTENDED_OUTCOMES = (MissionOutcome.NONE, MissionOutcome.REPLACED, MissionOutcome.CANCELED)
@@ -229,8 +229,10 @@ class MissionExecutor:
             self._drop_goal_fence()
         if state.position_lost:
             self._pilot = None
-        if (state.surface_z, state.lacks_thrusters) != (previous.surface_z, previous.lacks_thrusters):
+        if state.surface_z != previous.surface_z:
             self.configure(self._parameters)
+        elif state.lacks_thrusters != previous.lacks_thrusters:
+            self._route_settings = self._parameters.route_settings(self._vehicle, state)
 
     def on_pose(self, pose: TrackedPose, gap_cause: GapCause = GapCause.ODOMETRY_LOST) -> Leg:
         """Returns the leg to follow from here. `gap_cause` matters only if this pose comes after a long gap."""

@@ -1,9 +1,8 @@
 """Line-of-sight guidance: from a reference and a position to the velocity that the vehicle should have.
 
 The vehicle aims at a point on the leg a look-ahead distance beyond its nearest point. Its speed is the leg's, or less
-where it must brake for the leg's end. The velocity of a leg that moves is added.
-Stored policies were trained on this, so its constants cannot change for them.
-L, V and T are the vehicle's length, speed and time scales.
+where it must brake for the leg's end. The velocity of a leg that moves is added. Stored policies were trained on this,
+so its constants cannot change for them. L, V and T are the vehicle's length, speed and time scales.
 """
 
 import math

@@ -2,14 +2,18 @@
 
 from typing import Literal
 
-from auv_core.control.capabilities import uncontrolled_axes
+import numpy as np
+
 from auv_core.errors import InputError
 from auv_core.guidance.geofence import Geofence, area_of
 from auv_core.guidance.route import MAX_RADIUS, MAX_SPEED, RouteSettings
 from auv_core.guidance.supervisor_state import SupervisorState
 from auv_core.settings import Settings, setting
 from auv_core.vehicle.base import VehicleBase
-from auv_core.vehicle.underwater import Vehicle
+from auv_core.vehicle.underwater import AXES, Vehicle
+
+_LEVEL_AXES = [AXES.index(axis) for axis in ("surge", "sway", "yaw")]
+_RANK_TOLERANCE = 0.02  # N or N m for each N of thrust; a direction that is weaker than this is of no use
 
 
 class MissionParameters(Settings):
@@ -50,4 +54,4 @@ class MissionParameters(Settings):
 def _can_turn_on_the_spot(vehicle: VehicleBase, lacks_thrusters: bool) -> bool:
     if not isinstance(vehicle, Vehicle) or (lacks_thrusters and not vehicle.spare_thrusters.all()):
         return False
-    return {"sway", "yaw"}.isdisjoint(uncontrolled_axes(vehicle))
+    return bool(np.linalg.matrix_rank(vehicle.allocation[_LEVEL_AXES], _RANK_TOLERANCE) == len(_LEVEL_AXES))
