@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -31,6 +32,14 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.name.endswith(endings):
             item.add_marker(pytest.mark.exhaustive)
+
+
+def pytest_collection_finish():
+    """With every test module imported, one garbage collection takes a third of a second.
+
+    A test that plays the vehicle would send no odometry meanwhile, and the stack would rightly stop the thrusters.
+    """
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
