@@ -128,7 +128,7 @@ def get_parameters(
 
     node = full_name(node)
     with _connect(namespace) as client:
-        values = {name: client.read_parameter(node, name) for name in names} if names else client.read_parameters(node)
+        values = client.read_parameters(node, names or ())
     show(values, "\n".join(f"{name}: {value}" for name, value in values.items()), as_json)
 
 

@@ -15,11 +15,10 @@ from auv_runtime.client import Client
 
 def set_parameters(client: Client, node: str, changes: Iterable[tuple[str, str]]) -> list[str]:
     """Apply each name's typed text, all together or not at all. Returns a line that describes each change."""
-    old_values = client.read_parameters(node)
+    changes = list(changes)
+    old_values = client.read_parameters(node, [name for name, _ in changes])
     new_values = {}
     for name, text in changes:
-        if name not in old_values:
-            raise InputError(f"{node} has no parameter '{name}'; it has {', '.join(old_values)}")
         if name == "policy" and Path(text).is_file():  # the node's working folder is not ours
             new_values[name] = str(Path(text).resolve())
         else:

@@ -56,9 +56,7 @@ class Client(StackClient):
     def state(self) -> VehicleState:
         self.session.spin(timeout=_CATCH_UP)
         odometry = self._next_odometry()
-        self.wait(lambda: self.status, "the supervisor")
-        assert self.status
-        row, status = conversions.state_of(odometry), self.status
+        row, status = conversions.state_of(odometry), self._heard_status()
         position = frames.vec_at(row, POSITION)
         return VehicleState(
             conversions.seconds(odometry.header.stamp),
@@ -73,9 +71,8 @@ class Client(StackClient):
 
     def go_to(self, x: float, y: float, depth: float, yaw: float | None = None, speed: float = 0.0) -> Task:
         """With no `yaw` it faces along the track. A `speed` of 0 means cruise, and a `depth` of 0 the surface."""
-        self.wait(lambda: self.status, "the supervisor")
-        assert self.status
-        return self.follow([Waypoint((x, y, self.status.surface_z - depth), speed, math.nan if yaw is None else yaw)])
+        z = self._heard_status().surface_z - depth
+        return self.follow([Waypoint((x, y, z), speed, math.nan if yaw is None else yaw)])
 
     def move_by(
         self, forward: float = 0.0, left: float = 0.0, up: float = 0.0, turn: float = 0.0, speed: float = 0.0
@@ -144,6 +141,10 @@ class Client(StackClient):
             )
         return None
 
+    def _heard_status(self) -> Status:
+        self.wait(lambda: self.status, "the supervisor")
+        return self.status
+
     def _next_odometry(self) -> Odometry:
         if not self._listens_to_odometry:  # most commands never need it
             self.create_subscription(Odometry, "odom", self._on_odometry, NEWEST)
@@ -160,13 +161,12 @@ class Client(StackClient):
         is_stamped = self.read_parameter("mission", "stamped_cmd_vel")
         publisher = self.create_publisher(TwistStamped if is_stamped else Twist, "cmd_vel", 1)
         self.wait(publisher.get_subscription_count, "the mission server")
-        self.wait(lambda: self.status, "the supervisor")
         return publisher
 
     def _send_velocity(self, publisher: Publisher, command: VelocityCommand) -> None:
         """A topic has no reply, so this raises what the mission server would say."""
         if any(command):
-            _require_pilotable(self.status)
+            _require_pilotable(self._heard_status())
         twist = Twist(linear=conversions.vector_of(command), angular=conversions.vector_of((0, 0, command.yaw_rate)))
         publisher.publish(TwistStamped(twist=twist) if publisher.msg_type is TwistStamped else twist)
 

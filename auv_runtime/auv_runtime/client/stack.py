@@ -126,16 +126,18 @@ class StackClient(Node):
 
     # Any node
 
-    def read_parameters(self, node: str) -> dict[str, Any]:
-        names = self.call(f"{node}/list_parameters", ListParameters, ListParameters.Request()).result.names
+    def read_parameters(self, node: str, names: Sequence[str] = ()) -> dict[str, Any]:
+        """All of the node's, or only those `names`."""
+        known = self.call(f"{node}/list_parameters", ListParameters, ListParameters.Request()).result.names
+        for name in names:
+            if name not in known:
+                raise InputError(f"{node} has no parameter '{name}'; it has {', '.join(known)}")
+        names = list(names or known)
         values = self.call(f"{node}/get_parameters", GetParameters, GetParameters.Request(names=names)).values
         return {name: plain(parameter_value_to_python(value)) for name, value in zip(names, values, strict=True)}
 
     def read_parameter(self, node: str, name: str) -> Any:
-        values = self.read_parameters(node)
-        if name not in values:
-            raise InputError(f"{node} has no parameter '{name}'; it has {', '.join(values)}")
-        return values[name]
+        return self.read_parameters(node, [name])[name]
 
     def write_parameters(self, node: str, **changes: Any) -> None:
         """All of them are applied, or none."""

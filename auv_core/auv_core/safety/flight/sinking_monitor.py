@@ -5,7 +5,7 @@ than the straying monitor. Like that one, it integrates the vehicle's own veloci
 """
 
 from auv_core.faults import Fault, FaultReport
-from auv_core.guidance.reference import Leg, project_on_leg
+from auv_core.guidance.reference import Leg
 from auv_core.safety.flight.motion import Motion
 from auv_core.vehicle.base import VehicleBase
 
@@ -27,7 +27,7 @@ class SinkingMonitor:
             is_way_up = leg.lift_only or leg.start != leg.end  # which the supervisor judges
             below_leg = 0.0 if is_way_up else leg.end[2] - motion.position[2]
         else:
-            (_, _, below_leg), _, _ = project_on_leg(motion.position, leg.values())
+            _, _, below_leg = leg.cross_track_error(motion.position)
         self._sunk = max(0.0, min(self._sunk - motion.velocity[2] * dt, below_leg))
         if lacks_thrusters and self._sunk > self._limit:
             return FaultReport(Fault.SINKING, f"has sunk {self._sunk:.1f} m under its leg, with a thruster gone")
